@@ -1,0 +1,1 @@
+"""Findings drawn from scored rows: scenarios, outliers, intervals, comparison, segments and checks."""

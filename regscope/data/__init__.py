@@ -1,0 +1,1 @@
+"""Reading files and lining their rows up as observations."""

@@ -1,0 +1,1 @@
+"""Lines fitted to files that hold no predictions."""

@@ -1,0 +1,1 @@
+"""The metrics: what each one is, and how it is computed."""

@@ -1,0 +1,1 @@
+"""One review from start to end: its Spec, its run and its Result."""
