@@ -1,0 +1,251 @@
+"""From tables and roles to observations: an actual with a prediction from each model."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from regscope.arrays import Floats, Ints
+from regscope.data import dependence, limits
+from regscope.data.catalog import Catalog, Field
+from regscope.data.dataset import Dataset
+from regscope.data.gaps import GapFinder
+from regscope.data.guess import Cast, Guesser
+from regscope.data.join import Join, join_tables
+from regscope.data.keys import Coder, data_rows
+from regscope.data.ledger import Screen
+from regscope.data.lineup import Lineup
+from regscope.data.pivot import Pivot, Pivoter, model_column
+from regscope.data.source import Inputs, Roles
+from regscope.data.table import Table
+from regscope.data.view import View, as_picks, select
+from regscope.errors import InputError
+from regscope.formatting import counted, listing, row_listing
+from regscope.notices import Notice
+from regscope.progress import Progress
+
+_SAMPLE_ROWS = 2000
+
+
+def align(inputs: Inputs, tables: Sequence[Table], roles: Roles, progress: Progress, fitting: bool = False) -> Dataset:
+    """`fitting` says that a fit is wanted even if there are predictions."""
+    progress.step("Lining up rows")
+    try:
+        return _Alignment(Catalog(tables, inputs.truth is not None), roles, progress, fitting).dataset()
+    except MemoryError:
+        raise InputError(f"{inputs.main.name} is too large for the memory that is free.") from None
+
+
+class _Alignment:
+    def __init__(self, catalog: Catalog, roles: Roles, progress: Progress, fitting: bool) -> None:
+        self._catalog, self._roles, self._progress = catalog, roles, progress
+        self._notices = [notice for table in catalog.tables for notice in table.notices]
+        coder = Coder(progress)
+        column = model_column(catalog, roles)
+        self._join = join_tables(catalog, roles, column, coder, progress)
+        self._weight = catalog.find(roles.weight) if roles.weight else None
+        self._cast = self._guess(column, fitting)
+        self._pivot = self._arrange(column, coder) if column else None
+        self._fitting = fitting or not self._cast.predicted
+        self._lineup = Lineup(catalog, self._join, self._pivot)
+        self._gaps = GapFinder(self._lineup.screen, progress)
+
+    def _guess(self, column: Field | None, fitting: bool) -> Cast:
+        catalog, roles = self._catalog, self._roles
+        named = [catalog.find(name) for name in (roles.cluster, *(roles.keys or ())) if name]
+        taken = {*named, *filter(None, (column, self._weight)), *(field for key in self._join.keys for field in key)}
+        sampler = _sampler(catalog, self._join, self._progress)
+        cast = Guesser(catalog, sampler, taken).cast(roles, fitting, long=bool(roles.model_column))
+        if roles.features is None and cast.features:
+            reason = "No column looks like a prediction, so " if roles.predicted is None and not cast.predicted else ""
+            names = listing(field.name for field in cast.features)
+            self._notices.append(Notice("features_guessed", f"{reason}{cast.actual.name} is fitted on {names}."))
+        if cast.passed_over:
+            names = listing(field.name for field in cast.passed_over)
+            text = f"Not scored, though on the scale of {cast.actual.name}: {names}. Add any that is a prediction."
+            self._notices.append(Notice("columns_passed_over", text))
+        return cast
+
+    def _arrange(self, column: Field, coder: Coder) -> Pivot | None:
+        predicted = [field for field in self._cast.predicted if field.place == 0]
+        if not predicted and not self._roles.model_column:
+            return None
+        pivoter = Pivoter(self._catalog, column, coder, self._progress)
+        pivot = pivoter.pivot(self._roles, self._join, self._cast.actual, predicted)
+        if pivot is None and pivoter.model_count > 1:
+            text = f"Rows do not repeat for each {column.name}, so all of them are scored together."
+            self._notices.append(Notice("models_pooled", text))
+        return pivot
+
+    def _models(self) -> dict[str, View]:
+        """Every model, hidden ones too."""
+        models: dict[str, View] = {}
+        long = [field for field in self._cast.predicted if self._pivot and field.place == 0]
+        for name, positions in self._pivot.positions.items() if self._pivot else ():
+            models |= {name if len(long) == 1 else f"{name}: {field.name}": View(field, positions) for field in long}
+        for field in self._cast.predicted:
+            if field not in long:
+                name = f"{field.name} ({field.table.source.name})" if field.name in models else field.name
+                models[name] = self._lineup.view(field)
+        return models
+
+    def _shared(self, field: Field, models: dict[str, View]) -> View:
+        """A value that belongs to the observation and not to a model."""
+        if self._pivot is None or field.place:
+            return self._lineup.view(field)
+        shown = [name for name, own in self._pivot.positions.items() if any(own is v.picks for v in models.values())]
+        source, differs = self._pivot.shared(field.numbers(self._progress), shown or list(self._pivot.positions))
+        self._lineup.screen.drop(f"{field.name} differs between the models' rows", differs)
+        return View(field, source)
+
+    def dataset(self) -> Dataset:
+        cast, lineup, progress, screen = self._cast, self._lineup, self._progress, self._lineup.screen
+        every_model = self._models()
+        hidden = self._roles.hidden_models if self._pivot else ()
+        models = {name: view for name, view in every_model.items() if name not in hidden}
+        if every_model and not models:
+            raise InputError("Every model is hidden. Choose at least one.")
+        limits.check_models(len(models))
+        fitted_on = cast.features if self._fitting else []
+        shared_fields = [cast.actual, *fitted_on, *filter(None, [self._weight])]
+        used = [*shared_fields, *(view.field for view in models.values())]
+        for field in used:
+            if field.cells.kind == "date" and field not in fitted_on:
+                raise InputError(f"{field.name} holds dates, and numbers are needed there.")
+        unpredicted = lineup.require_partners({field.place for field in used})
+        shared = {field: self._shared(field, models) for field in shared_fields}
+        actual = self._gaps.require(cast.actual.name, shared[cast.actual])
+        predictions = {name: self._gaps.require(name, view) for name, view in models.items()}
+        features = {field.name: self._gaps.require(field.name, shared[field]) for field in fitted_on}
+        weight = self._gaps.require(self._weight.name, shared[self._weight]) if self._weight else None
+        if not screen.usable.any():
+            raise self._nothing_left()
+        everything = slice(0, len(screen.rows))
+        kept = everything if screen.usable.all() else as_picks(np.flatnonzero(screen.usable).astype(np.int32))
+        if self._weight and weight is not None:
+            _check_weights(self._weight.name, weight, screen)
+        unpredicted_actuals = np.isfinite(cast.actual.numbers(progress)[unpredicted]).sum() if len(unpredicted) else 0
+        picks = {place: select(own, kept) for place, own in lineup.picks.items()}
+        views = {field.name: View(field, picks[field.place]) for field in self._catalog.fields}
+        if self._pivot:
+            views |= {field.name: View(field, select(view.picks, kept)) for field, view in shared.items()}
+        free = [view for view in views.values() if view.field not in (*used, self._pivot and self._pivot.column)]
+        order_name, order = self._order(views, free)
+        cluster_name, clusters = self._clusters(views, free)
+        return Dataset(
+            roles=self._resolved(order_name, cluster_name),
+            actual_name=cast.actual.own_name,
+            actual=actual[kept],
+            predictions={name: values[kept] for name, values in predictions.items()},
+            features={name: values[kept] for name, values in features.items()},
+            weight=None if weight is None else weight[kept],
+            rows=screen.rows[kept],
+            ledger=tuple(screen.entries),
+            coverage=_coverage(actual, predictions, int(unpredicted_actuals)),
+            coded_missing=self._gaps.coded,
+            notices=tuple(dict.fromkeys((*self._notices, *self._gaps.notices, *self._table_notices()))),
+            model_choices=tuple(every_model) if self._pivot else self._choices(cast.predicted, cast.actual),
+            actual_choices=self._choices([cast.actual], None),
+            order=order,
+            clusters=clusters,
+            catalog=self._catalog,
+            views=views,
+            leading_row=lineup.leading_rows(),
+        )
+
+    def _table_notices(self) -> Iterator[Notice]:
+        for table in self._catalog.tables:
+            for reason, positions in table.set_aside.items():
+                rows = row_listing((positions[:5] + table.first_row).tolist(), len(positions))
+                yield Notice("rows_set_aside", f"Left out of {table.source.name}: {rows}, where {reason}.")
+
+    def _choices(self, chosen: Sequence[Field], without: Field | None) -> tuple[str, ...]:
+        keys = {field for key in self._join.keys for field in key}
+        others = [
+            field
+            for field in self._catalog.fields
+            if field.cells.kind == "number" and not field.is_id and field is not without and field not in keys
+        ]
+        return tuple(dict.fromkeys(field.name for field in (*chosen, *others)))
+
+    def _order(self, views: dict[str, View], free: Sequence[View]) -> tuple[str, Ints | None]:
+        if self._roles.order:
+            view = views[self._catalog.find(self._roles.order).name]
+            order = view.order(self._progress)
+            if order is None and view.field.cells.doubt:
+                raise view.field.cells.doubt.question()
+            return view.field.name, order
+        # For a fit the order decides which rows are held out, so it is the user's to name.
+        guessed = dependence.guess_order(free) if self._roles.order is None and not self._fitting else None
+        if guessed is None:
+            return "", None
+        order = guessed.order(self._progress)
+        if order is None:
+            text = f"{guessed.field.name} may have the day or the month first, so rows stay in the file's order."
+            self._notices.append(Notice("dates_ambiguous", text))
+        return ("", None) if order is None else (guessed.field.name, order)
+
+    def _clusters(self, views: dict[str, View], free: Sequence[View]) -> tuple[str, Ints | None]:
+        if self._roles.cluster:
+            view = views[self._catalog.find(self._roles.cluster).name]
+            return view.field.name, view.clusters(self._progress)
+        found = dependence.guess_clusters(free, self._progress) if self._roles.cluster is None else None
+        return (found[0].field.name, found[1]) if found else ("", None)
+
+    def _resolved(self, order: str, cluster: str) -> Roles:
+        # Of a key's columns, the first that has a name finds the others again.
+        keys = [next((field for field in key if field.heading), key[0]) for key in self._join.keys]
+        names = [field.own_name for field in keys or (self._pivot.keys if self._pivot else ())]
+        return replace(
+            self._roles,
+            actual=self._cast.actual.name,
+            predicted=tuple(field.name for field in self._cast.predicted),
+            features=tuple(field.name for field in self._cast.features),
+            weight=self._weight.name if self._weight else "",
+            cluster=cluster,
+            order=order,
+            model_column=self._pivot.column.name if self._pivot else "",
+            keys=tuple(names),
+        )
+
+    def _nothing_left(self) -> InputError:
+        entries = sorted(self._lineup.screen.entries, key=lambda entry: -entry.count)
+        reasons = "; ".join(f"{entry.reason} in {counted(entry.count, 'row')}" for entry in entries[:4])
+        advice = [notice.text for notice in self._gaps.notices if notice.code == "uncalculated_formulas"]
+        hint = "If that is a real value, use --missing none." if self._gaps.coded else ""
+        return InputError(" ".join([f"No rows can be scored: {reasons}.", *advice[:1]]), hint)
+
+
+def _sampler(catalog: Catalog, join: Join, progress: Progress) -> Callable[[Field], Floats]:
+    rows = data_rows(catalog.tables[0])
+    if join.partners:
+        matched = rows[np.all([partners[rows] >= 0 for partners in join.partners.values()], axis=0)]
+        rows = matched if len(matched) else rows
+    if len(rows) > _SAMPLE_ROWS:
+        # Steps of the golden ratio fall in with no period that the rows may have.
+        rows = rows[(np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1 * len(rows)).astype(np.int64)]
+
+    @cache
+    def sample(field: Field) -> Floats:
+        progress.check()
+        picks = join.partners[field.place][rows] if field.place else rows
+        return View(field, picks).take(field.numbers(progress, ask=False))
+
+    return sample
+
+
+def _check_weights(name: str, weight: Floats, screen: Screen) -> None:
+    negative = screen.rows[np.isfinite(weight) & (weight < 0)]
+    if len(negative):
+        raise InputError(
+            f"A weight cannot be negative, and {name} is in {row_listing(negative[:5].tolist(), len(negative))}."
+        )
+    if not weight[screen.usable].any():
+        raise InputError(f"The weight {name} is zero in every row, so there is nothing to score.")
+
+
+def _coverage(actual: Floats, predictions: dict[str, Floats], unpredicted: int) -> dict[str, float]:
+    known = np.isfinite(actual)
+    total = int(np.count_nonzero(known)) + unpredicted
+    return {name: int(np.count_nonzero(np.isfinite(values) & known)) / total for name, values in predictions.items()}

@@ -1,0 +1,43 @@
+"""The columns that say how rows depend on one another: their order in time, and their clusters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regscope.arrays import Ints
+from regscope.data import vocabulary
+from regscope.data.view import View
+from regscope.progress import Progress
+
+_MOST_DISTINCT = 0.9  # an id that repeats in fewer rows than this leaves is a row's own, with a few slips
+
+
+def guess_order(views: Sequence[View]) -> View | None:
+    """The one date column that stands out."""
+    ranks = {view: vocabulary.time_rank(view.field.heading) for view in views if view.field.cells.kind == "date"}
+    best = [view for view, rank in ranks.items() if rank and rank == max(ranks.values())]
+    best = [view for view in best if view.field.place == best[0].field.place]
+    return best[0] if len(best) == 1 else None
+
+
+def guess_clusters(views: Sequence[View], progress: Progress) -> tuple[View, Ints] | None:
+    """The first id that repeats, with its codes."""
+    ids = [view for view in views if vocabulary.may_cluster(view.field.heading)]
+    for view in sorted(ids, key=lambda view: vocabulary.fold(view.field.heading) != "unique_id"):
+        if not _plainly_distinct(view, progress):
+            codes = view.clusters(progress)
+            if 2 <= codes.max() + 1 <= _MOST_DISTINCT * len(codes):
+                return view, codes
+    return None
+
+
+def _plainly_distinct(view: View, progress: Progress) -> bool:
+    """A cheap look that spares a large file the hashing of all its ids."""
+    cells = view.field.cells
+    if cells.kind == "number":
+        values = cells.values(progress)
+        if (values[1:] > values[:-1]).all():
+            return True
+        drawn = values[np.unique(np.random.default_rng(0).integers(len(values), size=min(len(values), 50_000)))]
+        return len(values) > 100_000 and len(np.unique(drawn)) == len(drawn)
+    return cells.settled is None and not cells.has_text and len(cells.loose.unique()) >= len(cells.loose) - 2

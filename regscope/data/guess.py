@@ -1,0 +1,250 @@
+"""Which columns hold the actuals, the predictions and the features, going by names and by a sample of values."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from regscope.arrays import Floats
+from regscope.data import vocabulary
+from regscope.data.catalog import Catalog, Field
+from regscope.data.numerals import is_gap
+from regscope.data.source import Roles
+from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
+from regscope.errors import InputError, Question, Topic
+from regscope.formatting import listing
+
+Likeness = Literal["tracks", "same_scale", "unlike"]
+
+_OPTIONS = {"actual": "--actual", "target": "--actual", "predicted": "--predicted", "features": "--feature"}
+
+
+@dataclass(frozen=True)
+class Cast:
+    actual: Field
+    predicted: list[Field]
+    features: list[Field]
+    passed_over: list[Field]  # columns that follow the actual, but are not named like the predictions
+
+
+class Guesser:
+    """`sample` gives a column's values in the same few rows. `taken` columns have another role."""
+
+    def __init__(self, catalog: Catalog, sample: Callable[[Field], Floats], taken: Collection[Field]) -> None:
+        self._catalog, self._sample = catalog, sample
+        self._free = [
+            field
+            for field in catalog.fields
+            if field not in taken and not field.is_id and (field.cells.kind == "number" or _is_named_for_it(field))
+        ]
+        self._passed_over: list[Field] = []
+
+    def cast(self, roles: Roles, fitting: bool, long: bool) -> Cast:
+        catalog = self._catalog
+        actual = catalog.find(roles.actual, catalog.truth) if roles.actual else None
+        features = list(dict.fromkeys(catalog.find(name) for name in roles.features or ()))
+        predicted = list(dict.fromkeys(field for name in roles.predicted or () for field in self._named(name, actual)))
+        self._free = [field for field in self._free if field not in (actual, *predicted, *features)]
+        actual = actual or self._actual(predicted, bool(features) or fitting or roles.predicted == ())
+        self._free = [field for field in self._free if field is not actual]
+        if roles.predicted is None:
+            predicted = self._predicted(actual, bool(features) or fitting, long)
+        if actual in features:
+            raise InputError(f"{actual.name} is the target, so it cannot be a feature too.")
+        if not features and (fitting or not predicted):
+            features = self._features(actual, predicted, ask=roles.features is not None)
+        return Cast(actual, predicted, features, self._passed_over)
+
+    def _named(self, name: str, actual: Field | None) -> list[Field]:
+        found = self._catalog.matching(name, self._catalog.predicting) or [self._catalog.find(name)]
+        if found == [actual]:
+            raise InputError(f"{found[0].name} cannot be both the actual and a prediction.")
+        return [field for field in found if field is not actual]
+
+    def _actual(self, predicted: Sequence[Field], for_fit: bool) -> Field:
+        own = [field for field in self._free if field.place == self._catalog.truth]
+        pool = [field for field in own if not says_predicted(field.heading)] or (own if self._catalog.truth else [])
+        rivals = [field for field in self._free if field.place in self._catalog.predicting]
+        models = list(predicted) or [field for field in rivals if says_predicted(field.heading)]
+        models = models or [
+            field for field in rivals if names_a_model(field.heading) and not actual_rank(field.heading)
+        ]
+        pool = [field for field in pool if field not in models]
+        stems = {stem(field.heading) for field in models or (rivals if self._catalog.truth else ())}
+        paired = [field for field in pool if stem(field.heading) and stem(field.heading) in stems]
+        ranks = {field: actual_rank(field.heading) for field in pool}
+        plain = [field for field in pool if ranks[field] >= 3]
+        plain = [field for field in plain if not is_by_product(field.heading)] or plain
+        for group in (
+            [field for field in plain if field in paired],
+            [field for field in plain if ranks[field] == 4] or plain,
+            paired,
+            [field for field in pool if ranks[field] == 2 and not self._is_coordinate(field, pool, models)],
+        ):
+            if len(group) == 1:
+                return group[0]
+            if group:
+                raise _ask("actual", "Which column holds the actual values?", group, pool)
+        pool = [field for field in pool if not is_by_product(field.heading)] or pool
+        if len(pool) == 1 and (models or for_fit or len(self._catalog.tables) > 1):
+            return pool[0]
+        hinted = [field for field in pool if ranks[field]]
+        models = models or [field for field in rivals if vocabulary.hints_predicted(field.heading)]
+        followed = [
+            field
+            for field in pool
+            if any(self._likeness(field, model) == "tracks" for model in models[:5] if model is not field)
+        ]
+        followed = [field for field in followed if field not in models]
+        if not models:
+            followed = [
+                field
+                for field in hinted
+                if any(self._likeness(field, o) == "tracks" for o in rivals[:50] if o is not field)
+            ]
+        if len(likely := [field for field in followed if field in hinted] or followed) == 1:
+            return likely[0]
+        if (models and not for_fit) or self._catalog.truth or (pool and not pool[0].heading):
+            raise _ask("actual", "Which column holds the actual values?", likely, pool or own)
+        raise _ask("target", "Which column is the target?", hinted, (pool or own)[::-1])
+
+    def _is_coordinate(self, field: Field, pool: Sequence[Field], models: Sequence[Field]) -> bool:
+        """A y that the predictions do not follow, while they do follow another column."""
+        if not models or self._likeness(field, models[0]) != "unlike":
+            return False
+        return any(self._likeness(other, models[0]) == "tracks" for other in pool[:200])
+
+    def _predicted(self, actual: Field, clear_only: bool, long: bool) -> list[Field]:
+        chosen = []
+        for place in self._catalog.predicting:
+            pool = [field for field in self._free if field.place == place]
+            pool = [field for field in pool if not is_by_product(field.heading, actual.heading)]
+            expected = long or place != actual.place  # such a file is there for its predictions
+            found = self._predicted_among(pool, actual, clear_only and not expected, expected)
+            if not found and place != actual.place and not clear_only:
+                name = self._catalog.tables[place].source.name
+                if (
+                    place
+                    or not any(field.place == actual.place for field in self._free)
+                    or len(self._catalog.predicting) > 1
+                ):
+                    raise _ask(
+                        "predicted", f"Which columns of {name} hold the predictions?", pool, self._numeric(place)
+                    )
+            chosen += found
+        if not chosen and self._catalog.truth and not clear_only:
+            raise _ask("predicted", "Which columns hold the predictions?", [], self._numeric(0))
+        return chosen
+
+    def _numeric(self, place: int) -> list[Field]:
+        return [field for field in self._catalog.within(place) if field.cells.kind == "number"]
+
+    def _predicted_among(self, pool: list[Field], actual: Field, clear_only: bool, expected: bool) -> list[Field]:
+        ours = stem(actual.heading)
+        # Where a file has several targets, each has predictions of its own.
+        targets = {
+            stem(field.heading)
+            for field in self._free
+            if not says_predicted(field.heading) and not names_a_model(field.heading)
+        } - {ours, frozenset()}
+        pool = [field for field in pool if not (says_predicted(field.heading) and stem(field.heading) in targets)]
+        filled = [field for field in pool if not field.cells.is_empty()]
+        pool = filled if any(says_predicted(field.heading) for field in filled) else pool
+        said = [field for field in pool if says_predicted(field.heading)]
+        if clear_only:
+            return said
+        rest = [field for field in pool if field not in said and actual_rank(field.heading) < 2]
+        twins = [field for field in rest if ours and stem(field.heading) == ours]
+        if twins and not said and sum(actual_rank(field.heading) >= 3 for field in self._free):
+            return twins
+        likeness = {field: self._likeness(actual, field) for field in rest}
+        models = [
+            field
+            for field in rest
+            if (names_a_model(field.heading) or self._has_bounds(field))
+            and not (likeness[field] == "unlike" and vocabulary.names_a_feature(field.heading, actual.heading))
+            and field.cells.kind == "number"
+        ]
+        bare = [
+            field
+            for field in rest
+            if field not in models and not vocabulary.names_a_feature(field.heading, actual.heading)
+        ]
+        hinted = [field for field in bare if vocabulary.hints_predicted(field.heading) or field in twins]
+        hinted = [field for field in hinted if likeness[field] != "unlike" or len(pool) == 1]
+        tracking = [field for field in bare if likeness[field] == "tracks"]
+        similar = [field for field in bare if likeness[field] == "same_scale" and field not in hinted]
+        if said:
+            self._passed_over += tracking
+            chosen = said + models
+        elif self._is_forecast_frame():
+            chosen = models + hinted + tracking + similar
+        elif models or hinted:
+            self._passed_over += similar
+            chosen = models + hinted + tracking
+        elif expected and len(only := bare or pool) == 1:
+            chosen = only
+        elif tracking and not similar and (expected or actual_rank(actual.heading) or len(tracking) == len(pool)):
+            chosen = tracking
+        elif tracking or (similar and (actual_rank(actual.heading) >= 3 or len(similar) == len(pool))):
+            raise _ask("predicted", f"Which columns hold predictions of {actual.name}?", tracking + similar, pool)
+        else:
+            chosen = []
+        return [field for field in pool if field in chosen]
+
+    def _is_forecast_frame(self) -> bool:
+        """Nixtla's tables, in which every further column is a model."""
+        return {"unique_id", "ds"} <= {vocabulary.fold(field.heading) for field in self._catalog.within(0)}
+
+    def _has_bounds(self, field: Field) -> bool:
+        return any(name.startswith(f"{field.own_name}-lo-") for name in field.table.cells)
+
+    def _features(self, actual: Field, predicted: Sequence[Field], ask: bool) -> list[Field]:
+        pool = [field for field in self._free if field not in predicted and field.cells.kind == "number"]
+        usable = []
+        for field in pool:
+            values = self._sample(field)
+            values = values[np.isfinite(values)]
+            derived = says_predicted(field.heading) or vocabulary.names_an_error(field.heading, actual.heading)
+            if 2 * len(values) > len(self._sample(actual)) and values.min() < values.max() and not derived:
+                usable.append(field)
+        if usable and not ask:
+            return usable
+        if not pool:
+            raise InputError(f"There is no column of predictions or features to go with {actual.name}.")
+        raise _ask(
+            "features", f"There are no predictions. Which columns should {actual.name} be fitted on?", usable, pool
+        )
+
+    def _likeness(self, actual: Field, other: Field) -> Likeness:
+        truth, values = self._sample(actual), self._sample(other)
+        both = np.isfinite(truth) & np.isfinite(values)
+        if not both.any():
+            return "unlike"
+        truth, values = truth[both], values[both]
+        with np.errstate(all="ignore"):
+            misses, spreads = np.abs(truth - values), np.abs(truth - np.median(truth))
+            if np.median(misses) < 0.75 * np.median(spreads) or misses.mean() < 0.9 * spreads.mean():
+                return "tracks"
+            near = np.median(misses) <= max(2 * spreads.mean(), 0.15 * abs(np.median(truth)))
+            return "same_scale" if near and (values.std() > 0.2 * truth.std() or values.std() == 0) else "unlike"
+
+
+def _is_named_for_it(field: Field) -> bool:
+    """A column of gaps or padded digits still has its role, so that the message can say what is wrong with it."""
+    if field.cells.kind != "text" or not vocabulary.names_a_role(field.heading):
+        return False
+    cells = field.cells.sample()
+    return 2 * sum(is_gap(cell) or any(map(str.isdigit, cell)) for cell in cells) >= len(cells)
+
+
+def _ask(topic: Topic, question: str, likely: Sequence[Field], others: Sequence[Field]) -> InputError:
+    choices = list(dict.fromkeys(field.name for field in (*likely, *others)))
+    if not choices:
+        return InputError(
+            f"{question} No column of numbers is left for that.",
+            "If the file is misread, use --separator, --header-row or --sheet.",
+        )
+    message = f"{question} The candidates are {listing(choices, 20)}."
+    return Question(message, f"Use {_OPTIONS[topic]}.", topic, choices)

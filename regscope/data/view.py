@@ -1,0 +1,120 @@
+"""A column seen through the observations: one value for each, wherever in its table that value stands."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from regscope.arrays import Bools, Floats, Ints
+from regscope.data import arrow, dates
+from regscope.data.arrow import Strings
+from regscope.data.catalog import Field
+from regscope.data.keys import dense
+from regscope.progress import Progress
+
+Picks = Ints | slice  # a slice spares a clean file every copy; -1 says that the table has no such row
+
+_MOST_SORTED_BY_EYE = 20_000
+
+
+def as_picks(positions: Ints) -> Picks:
+    """Ascending positions, as a slice if they leave no gap."""
+    if len(positions) and positions[-1] - positions[0] + 1 == len(positions):
+        return slice(int(positions[0]), int(positions[-1]) + 1)
+    return positions
+
+
+def select(picks: Picks, chosen: Picks) -> Picks:
+    if not isinstance(picks, slice):
+        return picks[chosen]
+    if isinstance(chosen, slice):
+        return slice(picks.start + chosen.start, picks.start + chosen.stop)
+    return chosen + picks.start if picks.start else chosen
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    field: Field
+    picks: Picks
+
+    def positions(self, observations: Ints) -> Ints:
+        return observations + self.picks.start if isinstance(self.picks, slice) else self.picks[observations]
+
+    def take(self, values: Floats) -> Floats:
+        taken = values[self.picks]
+        if not isinstance(self.picks, slice):
+            taken[self.picks < 0] = np.nan
+        return taken
+
+    def numbers(self, progress: Progress) -> Floats:
+        return self.take(self.field.numbers(progress))
+
+    def texts(self, observations: Ints) -> list[str]:
+        positions = self.positions(observations)
+        texts = self.field.cells.texts_at(np.maximum(positions, 0))
+        return [text if position >= 0 else "" for text, position in zip(texts, positions.tolist(), strict=True)]
+
+    def labels(self, progress: Progress) -> tuple[Ints, Strings]:
+        """Dense codes, and the text of each."""
+        text = self.field.cells.text(progress)
+        codes, distinct = arrow.encode(arrow.chained([*text.chunks, arrow.from_texts([""])]), progress)
+        codes = codes[self.picks]  # -1 finds the blank that was added last
+        used = np.zeros(len(distinct), np.bool_)
+        used[codes] = True
+        return (np.cumsum(used, dtype=np.int32) - 1)[codes], arrow.picked(distinct, np.flatnonzero(used))
+
+    def containing(self, text: str, progress: Progress) -> Bools:
+        found = np.zeros(self.field.cells.count + 1, np.bool_)
+        for place, strings in arrow.pieces(self.field.cells.text(progress), progress):
+            found[place] = arrow.to_bools(pc.match_substring(strings, text, ignore_case=True))
+        return found[self.picks]
+
+    def ranks(self, progress: Progress) -> Floats:
+        """Each text's place in sorted order, "week 9" before "week 10"; NaN for a blank."""
+        codes, distinct = self.labels(progress)
+        if len(distinct) <= _MOST_SORTED_BY_EYE:
+            keys = list(map(_natural, distinct.to_pylist()))
+            order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
+        else:
+            order = arrow.to_ints(arrow.patiently(lambda: pc.sort_indices(pc.utf8_lower(distinct)), progress))
+        ranks = np.empty(len(distinct))
+        ranks[order] = np.arange(len(distinct))
+        return np.where(arrow.filled(distinct), ranks, np.nan)[codes]
+
+    def order(self, progress: Progress) -> Ints | None:
+        """The stable sort, with gaps last. None if it depends on whether the day or the month is first."""
+        cells = self.field.cells
+        if cells.kind == "date" and cells.doubt:
+            text = cells.text(progress)
+            readings = (self.take(dates.parse_all(text, day_first, progress)) for day_first in (True, False))
+            first, second = (_sort(values, progress) for values in readings)
+            return first if np.array_equal(first, second) else None
+        return _sort(self.ranks(progress) if cells.kind == "text" else self.numbers(progress), progress)
+
+    def clusters(self, progress: Progress) -> Ints:
+        """Dense codes. A row with no label is a cluster of its own."""
+        cells = self.field.cells
+        if cells.kind == "number" and not cells.has_text and not len(cells.loose):
+            values = self.take(cells.values(progress))
+            if (np.abs(values) < 2**53).all():
+                return dense(values, progress)[0]
+        codes, distinct = self.labels(progress)
+        codes = arrow.encode(arrow.chained([pc.utf8_trim_whitespace(distinct)]), progress)[0][codes]
+        blank = np.isin(codes, np.flatnonzero(~arrow.filled(pc.utf8_trim_whitespace(distinct).unique())))
+        return dense(np.where(blank, -1 - np.arange(len(codes)), codes), progress)[0]
+
+
+def _natural(text: str) -> list[str | int]:
+    text = text.strip().casefold()
+    if text in dates.MONTHS:
+        return ["", dates.MONTHS[text]]
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d{1,30})", text))]
+
+
+def _sort(values: Floats, progress: Progress) -> Ints:
+    if (values[1:] >= values[:-1]).all():
+        return np.arange(len(values), dtype=np.int32)
+    return arrow.patiently(lambda: np.argsort(values, kind="stable").astype(np.int32), progress)

@@ -1,0 +1,181 @@
+"""What column names mean, by the habits of the usual modelling tools and of the sciences."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ACTUAL = _set(
+    "actual actuals observed observation observations obs truth true groundtruth measured meas experimental "
+    "expt ytrue ytest yobs qobs realized realised ist istwert gemessen observé observado"
+)
+_TARGET = _set("target y gt response outcome")
+_PERHAPS_ACTUAL = _set("exp experiment real ref reference label labels act expected test target")
+_PREDICTED = _set(
+    "pred preds predict predicted prediction predictions forecast forecasts forecasted fcst yhat hat ŷ ypred fitted "
+    "sim simulated simulation qsim calc calculated computed estimated modelled modeled scored oof prognose "
+    "vorhersage prédit prévision predicho"
+)
+_PERHAPS_PREDICTED = _set("p fit est estimate guess output fc mod label score")
+_MODELS = _set(
+    "model baseline benchmark champion challenger ensemble blend stacked stacking naive snaive persistence ols lm glm "
+    "gam lr linear linreg regression regressor ridge lasso elasticnet enet glmnet huber rf forest randomforest ranger "
+    "tree trees dt cart rpart gbm gbr gbdt hgb boost boosting boosted xgb xgboost lgb lgbm lightgbm catboost adaboost "
+    "svm svr knn mlp nn ann dnn cnn rnn gnn nnet neural lstm gru transformer gp gpr pls mars cubist arima sarima "
+    "sarimax autoarima ets autoets theta prophet tbats croston holt nbeats nhits tft deepar patchtst timegpt chronos"
+)
+_ERRORS = _set(
+    "error errors err resid resids residual residuals diff difference delta deviation abs ae ape mape mae mse rmse "
+    "r2 loss bias se sem sd std stdev stddev stderr sigma var variance uncertainty unc shap cooksd leverage"
+)
+_BOUNDS = _set(
+    "lower upper lo hi low high lwr upr lb ub lcl ucl ci pi conf bound interval min max floor cap prob proba "
+    "probability confidence"
+)
+_BOOKKEEPING = _set("weight weights wt w fold folds resample rep repeat seed split iter iteration epoch horizon step")
+_FEATURES = _set(
+    "x feature feat input lag lagged rolling prev previous last prior age income education year month mon day hour "
+    "week weekday quarter time date lat lon latitude longitude temp temperature precip area size rooms height "
+    "trend seasonal weekly yearly daily holidays terms encoded count"
+)
+_IDS = _set("id ids uuid guid key index idx rownames rowname rowid rownum inst sku")
+_WHOLE_IDS = _set("row no nr num number obs# # n° case record instance sample unnamed")
+_ROW_COUNTERS = _set("index idx row rownames rowname rowid rownum inst unnamed")
+_NOT_GROUPS = _set("model run fold experiment wflow config resample trial version code key")
+_MODEL_COLUMNS = _set(
+    "model models modelname modelid modeldesc modeltype method methodname algorithm algo estimator learner learnerid "
+    "regressor forecaster wflowid modell"
+)
+_TIMES = _set("ds date time datetime timestamp day period month week datum fecha")
+_OTHER_TIMES = _set("cutoff origin created updated modified issued exported run birth dob born")
+_QUANTILE = re.compile(
+    r"(?:^|[^a-z])(?:q|p|quantile|percentile|pct|perc)[ _.=-]?(0?\.\d+|\d\d(?:\.\d+)?|(?<=q)[15])(?!\d)"
+)
+_SHARE = re.compile(r"(?:^|[ _-])(0\.\d+|\d\d?(?:\.\d+)?(?=%))%?$")
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+@lru_cache(maxsize=32_768)
+def words(name: str) -> frozenset[str]:
+    """The words of a name, both as written and with camelCase taken apart."""
+    name = unicodedata.normalize("NFC", name)
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return frozenset(re.findall(r"[^\W\d_]+|\d+", f"{name} {apart}".casefold()))
+
+
+def _compact(name: str) -> str:
+    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", fold(name)))
+
+
+def stem(name: str) -> frozenset[str]:
+    """What is being measured: the name without the words for its role."""
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold()
+    return frozenset(re.findall(r"[^\W\d_]+|\d+", apart)) - _ACTUAL - _PREDICTED - {"exp"}
+
+
+def says_predicted(name: str) -> bool:
+    return bool(words(name) & _PREDICTED)
+
+
+def hints_predicted(name: str) -> bool:
+    return bool(words(name) & {"fit", "est", "estimate"}) or _compact(name).rstrip("0123456789") in _PERHAPS_PREDICTED
+
+
+def names_a_model(name: str) -> bool:
+    return bool(words(name) & _MODELS) and not words(name) & {"year", "id", "number", "no", "version"}
+
+
+def actual_rank(name: str) -> int:
+    """How plainly the name says "actual": 0 not at all, 1 perhaps, up to 4."""
+    found, compact = words(name), _compact(name)
+    if found & _PREDICTED or found & _ERRORS - {"abs"} or is_id(name):
+        return 0
+    if compact in _ACTUAL:
+        return 4
+    if found & _ACTUAL:
+        return 3
+    if compact in _TARGET or compact in ("yval", "yvalid", "testy"):
+        return 2
+    return int(bool(found & _PERHAPS_ACTUAL))
+
+
+def is_by_product(name: str, actual: str = "") -> bool:
+    """An error, a bound, a quantile or bookkeeping. Words that are in the actual's name too do not count."""
+    own = words(name) - words(actual)
+    if own & (_ERRORS | _BOUNDS) or (own and own <= _BOOKKEEPING | {"sample", "case"}):
+        return True
+    level = _QUANTILE.search(fold(name)) or (None if names_a_model(name) else _SHARE.search(fold(name)))
+    return level is not None and float(level[1]) not in (0.5, 50) and level[0] not in fold(actual)
+
+
+def names_a_feature(name: str, actual: str = "") -> bool:
+    return bool((words(name) - words(actual)) & _FEATURES)
+
+
+def is_id(name: str) -> bool:
+    found = words(name)
+    if found & _PREDICTED:
+        return False
+    if found & {"index", "key"}:  # a price index is a measurement
+        return all(word.isdigit() or word in ("index", "key", "row", "level", "rowindex") for word in found) or (
+            "key" in found
+        )
+    numbered = (
+        len(found) > 1 and bool(found & {"no", "nr", "code"}) and fold(name).rstrip(".").endswith(("no", "nr", "code"))
+    )
+    return (
+        bool(found & _IDS)
+        or numbered
+        or fold(name).lstrip(".").split(":")[0].rstrip(".") in _WHOLE_IDS
+        or name == "...1"
+    )
+
+
+def is_row_counter(name: str) -> bool:
+    """An index that a tool added, which says nothing about which row is which in another file."""
+    return bool(words(name) & _ROW_COUNTERS) and is_id(name)
+
+
+def names_a_group(name: str) -> bool:
+    """An id of something that may own many rows, such as store_id."""
+    return is_id(name) and _compact(name) != "id" and not words(name) & (_ROW_COUNTERS | _NOT_GROUPS)
+
+
+def may_cluster(name: str) -> bool:
+    return _compact(name) == "id" or names_a_group(name)
+
+
+def names_model_column(name: str) -> bool:
+    return _compact(name) in _MODEL_COLUMNS
+
+
+def time_rank(name: str) -> int:
+    """How plainly a date column's name says that it orders the rows: 0 to 2."""
+    return 0 if words(name) & _OTHER_TIMES else 2 if _compact(name) in _TIMES else 1
+
+
+def names_a_period(name: str) -> bool:
+    return bool(words(name) & (_TIMES | {"year", "hour", "quarter", "horizon", "step", "fold", "t"}))
+
+
+def names_a_role(name: str) -> bool:
+    """Whether a cell reads like the name of an actual or a prediction, and not like a sentence about one."""
+    short = len(name.split()) <= 4 and ":" not in name
+    return short and (actual_rank(name) > 1 or says_predicted(name) or _compact(name) == "p")
+
+
+def is_heading(name: str) -> bool:
+    return names_a_role(name) or _compact(name) in _IDS | _TIMES | {"name", "store", "region", "product", "item"}
+
+
+def names_an_error(name: str, actual: str) -> bool:
+    """A column that is worked out from the actual, and so must not be fitted on."""
+    return bool((words(name) - words(actual)) & {"error", "err", "resid", "residual", "residuals"})
