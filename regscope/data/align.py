@@ -53,7 +53,7 @@ class _Alignment:
 
     def _guess(self, column: Field | None, fitting: bool) -> Cast:
         catalog, roles = self._catalog, self._roles
-        named = [catalog.find(name) for name in (roles.cluster, *(roles.keys or ())) if name]
+        named = [catalog.find(name) for name in (roles.cluster, *(() if self._join.keys else roles.keys or ())) if name]
         taken = {*named, *filter(None, (column, self._weight)), *(field for key in self._join.keys for field in key)}
         sampler = _sampler(catalog, self._join, self._progress)
         cast = Guesser(catalog, sampler, taken).cast(roles, fitting, long=bool(roles.model_column))
@@ -130,7 +130,8 @@ class _Alignment:
         views = {field.name: View(field, picks[field.place]) for field in self._catalog.fields}
         if self._pivot:
             views |= {field.name: View(field, select(view.picks, kept)) for field, view in shared.items()}
-        free = [view for view in views.values() if view.field not in (*used, self._pivot and self._pivot.column)]
+        taken = {*used, *([self._pivot.column] if self._pivot else [])}
+        free = [view for view in views.values() if view.field not in taken]
         order_name, order = self._order(views, free)
         cluster_name, clusters = self._clusters(views, free)
         return Dataset(
@@ -146,7 +147,7 @@ class _Alignment:
             coded_missing=self._gaps.coded,
             notices=tuple(dict.fromkeys((*self._notices, *self._gaps.notices, *self._table_notices()))),
             model_choices=tuple(every_model) if self._pivot else self._choices(cast.predicted, cast.actual),
-            actual_choices=self._choices([cast.actual], None),
+            actual_choices=self._actual_choices(),
             order=order,
             clusters=clusters,
             catalog=self._catalog,
@@ -168,6 +169,11 @@ class _Alignment:
             if field.cells.kind == "number" and not field.is_id and field is not without and field not in keys
         ]
         return tuple(dict.fromkeys(field.name for field in (*chosen, *others)))
+
+    def _actual_choices(self) -> tuple[str, ...]:
+        catalog, cast = self._catalog, self._cast
+        names = self._choices([cast.actual], cast.predicted[0] if len(cast.predicted) == 1 else None)
+        return tuple(name for name in names if catalog.find(name, catalog.truth).name == name)
 
     def _order(self, views: dict[str, View], free: Sequence[View]) -> tuple[str, Ints | None]:
         if self._roles.order:
@@ -206,7 +212,7 @@ class _Alignment:
             cluster=cluster,
             order=order,
             model_column=self._pivot.column.name if self._pivot else "",
-            keys=tuple(names),
+            keys=self._roles.keys if self._roles.keys and self._join.keys else tuple(names),
         )
 
     def _nothing_left(self) -> InputError:

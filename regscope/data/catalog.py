@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,23 +86,24 @@ class Catalog:
                 unique = f"{name} ({labels[place]})" if rival or fold(name) in earlier else name
                 self.fields.append(Field(unique, name, table, place))
             earlier.update(map(fold, table.cells))
+        self._named: dict[tuple[int, str], list[Field]] = defaultdict(list)
+        for field in self.fields:
+            for name in {fold(field.name), fold(field.own_name), fold(field.heading)} - {""}:
+                self._named[field.place, name].append(field)
 
-    def within(self, *places: int) -> list[Field]:
-        return [field for field in self.fields if field.place in places]
+    def within(self, place: int) -> list[Field]:
+        return [field for field in self.fields if field.place == place]
 
     def matching(self, name: str, places: Sequence[int]) -> list[Field]:
         """The column of that name in each of these tables that has one."""
         found = []
         for place in places:
-            fields = self.within(place)
-            named = [field for field in fields if name in (field.name, field.own_name)]
-            named = named or [field for field in fields if fold(name) in (fold(field.name), fold(field.own_name))]
-            named = named or [field for field in fields if field.heading and fold(name) == fold(field.heading)]
+            named = self._named.get((place, fold(name)), [])
+            named = [field for field in named if name.strip() in (field.name, field.own_name)] or named
             if len(named) > 1:
-                raise InputError(
-                    f'{named[0].table.source.name} has {len(named)} columns named "{name.strip()}". '
-                    f"Choose {listing((f'{chr(34)}{field.own_name}{chr(34)}' for field in named), joiner='or')}."
-                )
+                choices = listing((f'"{field.own_name}"' for field in named), joiner="or")
+                file = named[0].table.source.name
+                raise InputError(f'{file} has {len(named)} columns named "{name.strip()}". Choose {choices}.')
             found += named
         return found
 

@@ -96,7 +96,7 @@ class Cells:
                 self._text = self._fetch(progress) if self._fetch else self._spelled(progress)
             return self._text
 
-    def texts_at(self, positions: Ints) -> list[str]:
+    def texts_at(self, positions: Ints, progress: Progress | None = None) -> list[str]:
         if self._text is not None:
             return [self._text[position].as_py() for position in positions.tolist()]
         assert self.places is not None
@@ -106,7 +106,7 @@ class Cells:
             if slot < len(self.places) and self.places[slot] == position:
                 texts.append(self.loose[slot].as_py())
             elif self.settled is None:
-                texts.append(self.text(Progress())[position].as_py())
+                texts.append(self.text(progress or Progress())[position].as_py())
             else:
                 texts.append(numerals.spell(self.settled[position]))
         return texts
@@ -157,7 +157,7 @@ class Cells:
         numbers = [cell for cell in cells if numerals.is_number(cell)]
         others = [cell for cell in cells if not numerals.is_number(cell)]
         days = sum(map(dates.is_date, others))
-        if 2 * days > len(cells) and not known:
+        if 2 * days > len(cells) + min(known, _SAMPLE_CELLS):
             return "date"
         if numbers and all(map(str.isdigit, numbers)) and arrow.matches(arrow.from_texts(numbers), _CODE).any():
             return "text"
@@ -166,9 +166,7 @@ class Cells:
 
     def _parse(self, progress: Progress) -> Floats:
         if self.kind == "date":
-            return (
-                dates.parse_all(self.text(progress), self.day_first, progress) if self.settled is None else self.settled
-            )
+            return dates.parse_all(self.text(progress), self.day_first, progress)
         text = self.text(progress) if self.settled is None else self.loose
         if self.kind == "text" and {cell.lower() for cell in self.sample()} == set(_TRUTH_VALUES):
             codes, texts = arrow.encode(self.text(progress), progress)
@@ -199,3 +197,8 @@ class Cells:
                 texts[place - block.start] = text
             chunks.append(arrow.from_texts(texts))
         return arrow.chained(chunks)
+
+
+def row_at(columns: Sequence[Cells], position: int, progress: Progress) -> list[str]:
+    progress.check()
+    return [cells.texts_at(np.array([position]), progress)[0].strip() for cells in columns]

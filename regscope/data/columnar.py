@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regscope.arrays import Floats
+from regscope.arrays import Floats, Ints
 from regscope.data import arrow, limits
 from regscope.data.arrow import Strings, Text
 from regscope.data.cells import Cells
@@ -135,10 +135,14 @@ def _cells(column: Any, progress: Progress) -> Cells:
 
 
 class _Dates(Cells):
-    """Typed dates, whose seconds must not show in place of their text."""
+    """Typed dates. Their seconds need no parsing, and must not show in place of their text."""
 
-    def texts_at(self, positions: Any) -> list[str]:
-        self.text(Progress())
+    def values(self, progress: Progress) -> Floats:
+        assert self.settled is not None
+        return self.settled
+
+    def texts_at(self, positions: Ints, progress: Progress | None = None) -> list[str]:
+        self.text(progress or Progress())
         return super().texts_at(positions)
 
 

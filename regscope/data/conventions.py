@@ -63,7 +63,7 @@ def settle_decimals(
     Returns the file's mark, if the file or the user tells it, and an example from each column that rests on custom.
     """
     chosen = source.reading.decimal
-    marks = {found.mark for found in evidence.values() if found.mark}
+    marks = {found.mark for name, found in evidence.items() if found.mark and columns[name].kind == "number"}
     agreed = chosen or (next(iter(marks)) if len(marks) == 1 else None)
     assumed = {}
     for name, cells in columns.items():

@@ -79,7 +79,10 @@ class Dataset:
     def load_text(self, progress: Progress) -> None:
         """Fetch whatever `cells` would otherwise have to wait for."""
         for view in self._text_like():
-            view.field.cells.text(progress)
+            cells = view.field.cells
+            # Ids that count upwards show the same as numbers, so the file need not be read again for them.
+            if cells.kind != "number" or not (np.diff(cells.values(progress)) > 0).all():
+                cells.text(progress)
 
     def _text_like(self) -> list[View]:
         return [view for view in self.views.values() if view.field.cells.kind != "number" or view.field.is_id]

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import random
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,7 +20,7 @@ from regscope.data.cells import Cells
 from regscope.data.dialect import declared_separator, find_dialect
 from regscope.data.header import HEAD_ROWS, find_header
 from regscope.data.splitting import Split, Splitter
-from regscope.data.stream import TextStream, row_blocks
+from regscope.data.stream import BLOCK_BYTES, TextStream, row_blocks
 from regscope.data.table import MISFIT, Grid, Version
 from regscope.errors import InputError
 from regscope.progress import Progress
@@ -29,6 +30,7 @@ Block = tuple[float, bytes]  # whole rows, after the share of the file that they
 
 SMALL_BYTES = 2**22
 
+_GLIMPSE_BYTES = 2**17
 _WORKERS = min(4, os.cpu_count() or 1)
 _SPOT_CHECK = 64  # one cell in so many is kept of a column whose text can wait
 
@@ -52,7 +54,7 @@ class DelimitedFile:
         opening: list[Block] = []
         for block in blocks:
             opening.append(block)
-            if glimpse or _size(opening) > SMALL_BYTES:
+            if _size(opening) > (_GLIMPSE_BYTES if glimpse else SMALL_BYTES):
                 break
         large = not glimpse and _size(opening) > SMALL_BYTES
         builders = [_Builder() for _ in self._every]
@@ -74,7 +76,8 @@ class DelimitedFile:
         dialect = self._splitter.dialect
         quoting = None if dialect.separator == " " else dialect.separator
         above = self._header.start
-        for block in row_blocks(self._stream.chunks(), self._source.name, quoting):
+        size = min(max(BLOCK_BYTES, 2048 * len(self._every)), 2**23)  # each column has a cost in each block
+        for block in row_blocks(self._stream.chunks(size), self._source.name, quoting):
             if above:
                 lines = iter(block.splitlines(keepends=True))
                 decoded = (line.decode() for line in lines)
@@ -94,7 +97,7 @@ class DelimitedFile:
         separator = self._splitter.dialect.separator
         agreed, _ = conventions.settle_decimals(self._source, probes, found, separator)
         for (key, cells), name, builder in zip(probes.items(), self._splitter.names, builders, strict=True):
-            if key in found and not cells.doubt and (agreed or found[key].mark or separator == ","):
+            if key in found and not cells.doubt and (agreed or found[key].mark or _is_plain(found[key], separator)):
                 builder.mark = cells.mark
             elif cells.kind == "text" and not vocabulary.names_a_group(name):
                 builder.waits = len(cells.loose.unique()) == split.count > 100
@@ -123,7 +126,7 @@ class DelimitedFile:
             misfits.append(np.array(split.misfits, np.int32) + count)
             expected = max(count + split.count, int((count + split.count) / share)) if turn > 2 else count + split.count
             limits.check_shape(name, rows=max(count + split.count, 0.8 * expected))
-            if turn % 16 == 3:
+            if turn % 32 == 3:
                 held = sum(builder.size for builder in builders)
                 limits.check_memory(name, held * expected / max(1, count), held)
             for index, builder in enumerate(builders):
@@ -140,7 +143,7 @@ class DelimitedFile:
             jobs: deque[tuple[float, Future[T]]] = deque()
             for share, block in blocks:
                 jobs.append((share, pool.submit(work, block)))
-                if len(jobs) > _WORKERS:
+                if len(jobs) > 2 * _WORKERS:
                     reached, job = jobs.popleft()
                     yield reached, job.result()
             yield from ((share, job.result()) for share, job in jobs)
@@ -157,6 +160,11 @@ class DelimitedFile:
         finally:
             self._version.check()
         return arrow.chained(chunks)
+
+
+def _is_plain(evidence: conventions.Evidence, separator: str) -> bool:
+    """With commas between the cells and none inside them, the rest of the file can hardly change the mark."""
+    return separator == "," and "," not in evidence.example
 
 
 def _size(blocks: Iterable[Block]) -> int:
@@ -192,8 +200,8 @@ class _Builder:
             self._recent.append((start, cells))
             if len(self._recent) > 2:
                 start, cells = self._recent.popleft()
-                drawn = np.random.default_rng(start).integers(len(cells), size=len(cells) // _SPOT_CHECK)
-                self._keep(start, cells, np.unique(drawn))
+                drawn = random.Random(start).sample(range(len(cells)), len(cells) // _SPOT_CHECK)
+                self._keep(start, cells, np.array(sorted(drawn), np.int32))
         else:
             self._keep(start, cells, None)
 

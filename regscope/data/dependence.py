@@ -14,10 +14,18 @@ _MOST_DISTINCT = 0.9  # an id that repeats in fewer rows than this leaves is a r
 
 def guess_order(views: Sequence[View]) -> View | None:
     """The one date column that stands out."""
-    ranks = {view: vocabulary.time_rank(view.field.heading) for view in views if view.field.cells.kind == "date"}
+    ranks = {view: vocabulary.time_rank(view.field.heading) for view in views if _holds_dates(view)}
     best = [view for view, rank in ranks.items() if rank and rank == max(ranks.values())]
     best = [view for view in best if view.field.place == best[0].field.place]
     return best[0] if len(best) == 1 else None
+
+
+def _holds_dates(view: View) -> bool:
+    """Serial days, 20240131 and epoch seconds are numbers, and sort as their dates do."""
+    cells = view.field.cells
+    if cells.kind == "number" and vocabulary.fold(view.field.heading) in ("date", "datetime", "timestamp", "ds"):
+        return not cells.doubt
+    return cells.kind == "date"
 
 
 def guess_clusters(views: Sequence[View], progress: Progress) -> tuple[View, Ints] | None:

@@ -78,7 +78,7 @@ def _score(dialect: Dialect, text: str, lines: int) -> float:
             if len(words) == len(cells):
                 headers.add(len(record))
             else:
-                rows[len(record)] += 0.4 if any(sign in word for word in words for sign in rarer) else 1
+                rows[len(record)] += 0.6 if any(sign in word for word in words for sign in rarer) else 1
     except csv.Error:
         return 0
     scores = [

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from regscope.arrays import Floats
 from regscope.data import vocabulary
 from regscope.data.catalog import Catalog, Field
-from regscope.data.numerals import is_gap
+from regscope.data.likeness import Likeness, likeness
+from regscope.data.numerals import is_gap, is_number
 from regscope.data.source import Roles
 from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
 from regscope.errors import InputError, Question, Topic
 from regscope.formatting import listing
-
-Likeness = Literal["tracks", "same_scale", "unlike"]
 
 _OPTIONS = {"actual": "--actual", "target": "--actual", "predicted": "--predicted", "features": "--feature"}
 
@@ -44,23 +42,26 @@ class Guesser:
         catalog = self._catalog
         actual = catalog.find(roles.actual, catalog.truth) if roles.actual else None
         features = list(dict.fromkeys(catalog.find(name) for name in roles.features or ()))
-        predicted = list(dict.fromkeys(field for name in roles.predicted or () for field in self._named(name, actual)))
-        self._free = [field for field in self._free if field not in (actual, *predicted, *features)]
+        predicted = list(dict.fromkeys(field for name in roles.predicted or () for field in self._named(name)))
+        if predicted == [actual]:
+            raise InputError(f"{predicted[0].name} cannot be both the actual and the prediction.")
+        if features == [actual] and roles.predicted is None:
+            raise InputError(f"{features[0].name} is the target, so it cannot be the feature too.")
+        # A column that becomes the actual gives up its other role.
+        predicted = [field for field in predicted if field is not actual]
+        features = [field for field in features if field is not actual]
+        taken = {actual, *predicted, *features}
+        self._free = [field for field in self._free if field not in taken]
         actual = actual or self._actual(predicted, bool(features) or fitting or roles.predicted == ())
         self._free = [field for field in self._free if field is not actual]
         if roles.predicted is None:
             predicted = self._predicted(actual, bool(features) or fitting, long)
-        if actual in features:
-            raise InputError(f"{actual.name} is the target, so it cannot be a feature too.")
         if not features and (fitting or not predicted):
-            features = self._features(actual, predicted, ask=roles.features is not None)
+            features = self._features(actual, predicted, ask=roles.features == () or bool(predicted))
         return Cast(actual, predicted, features, self._passed_over)
 
-    def _named(self, name: str, actual: Field | None) -> list[Field]:
-        found = self._catalog.matching(name, self._catalog.predicting) or [self._catalog.find(name)]
-        if found == [actual]:
-            raise InputError(f"{found[0].name} cannot be both the actual and a prediction.")
-        return [field for field in found if field is not actual]
+    def _named(self, name: str) -> list[Field]:
+        return self._catalog.matching(name, self._catalog.predicting) or [self._catalog.find(name)]
 
     def _actual(self, predicted: Sequence[Field], for_fit: bool) -> Field:
         own = [field for field in self._free if field.place == self._catalog.truth]
@@ -71,7 +72,9 @@ class Guesser:
             field for field in rivals if names_a_model(field.heading) and not actual_rank(field.heading)
         ]
         pool = [field for field in pool if field not in models]
-        stems = {stem(field.heading) for field in models or (rivals if self._catalog.truth else ())}
+        stems = {
+            stem(field.heading) for field in models or (rival for rival in rivals if rival.place != self._catalog.truth)
+        }
         paired = [field for field in pool if stem(field.heading) and stem(field.heading) in stems]
         ranks = {field: actual_rank(field.heading) for field in pool}
         plain = [field for field in pool if ranks[field] >= 3]
@@ -120,6 +123,8 @@ class Guesser:
         for place in self._catalog.predicting:
             pool = [field for field in self._free if field.place == place]
             pool = [field for field in pool if not is_by_product(field.heading, actual.heading)]
+            if len(pool) > 1 and place != actual.place:
+                pool = [field for field in pool if not self._is_copy(field, actual)]
             expected = long or place != actual.place  # such a file is there for its predictions
             found = self._predicted_among(pool, actual, clear_only and not expected, expected)
             if not found and place != actual.place and not clear_only:
@@ -158,12 +163,13 @@ class Guesser:
         twins = [field for field in rest if ours and stem(field.heading) == ours]
         if twins and not said and sum(actual_rank(field.heading) >= 3 for field in self._free):
             return twins
-        likeness = {field: self._likeness(actual, field) for field in rest}
+        bounded = {name.partition("-lo-")[0] for name in actual.table.cells if "-lo-" in name}
+        like = {field: self._likeness(actual, field) for field in rest}
         models = [
             field
             for field in rest
-            if (names_a_model(field.heading) or self._has_bounds(field))
-            and not (likeness[field] == "unlike" and vocabulary.names_a_feature(field.heading, actual.heading))
+            if (names_a_model(field.heading) or field.own_name in bounded)
+            and not (like[field] == "unlike" and vocabulary.names_a_feature(field.heading, actual.heading))
             and field.cells.kind == "number"
         ]
         bare = [
@@ -172,9 +178,9 @@ class Guesser:
             if field not in models and not vocabulary.names_a_feature(field.heading, actual.heading)
         ]
         hinted = [field for field in bare if vocabulary.hints_predicted(field.heading) or field in twins]
-        hinted = [field for field in hinted if likeness[field] != "unlike" or len(pool) == 1]
-        tracking = [field for field in bare if likeness[field] == "tracks"]
-        similar = [field for field in bare if likeness[field] == "same_scale" and field not in hinted]
+        hinted = [field for field in hinted if like[field] != "unlike" or len(pool) == 1]
+        tracking = [field for field in bare if like[field] == "tracks"]
+        similar = [field for field in bare if like[field] == "same_scale" and field not in hinted]
         if said:
             self._passed_over += tracking
             chosen = said + models
@@ -197,8 +203,11 @@ class Guesser:
         """Nixtla's tables, in which every further column is a model."""
         return {"unique_id", "ds"} <= {vocabulary.fold(field.heading) for field in self._catalog.within(0)}
 
-    def _has_bounds(self, field: Field) -> bool:
-        return any(name.startswith(f"{field.own_name}-lo-") for name in field.table.cells)
+    def _is_copy(self, field: Field, actual: Field) -> bool:
+        """The actuals again, in a file of predictions."""
+        ours, theirs = self._sample(actual), self._sample(field)
+        named = vocabulary.fold(field.heading) == vocabulary.fold(actual.heading)
+        return named and bool(((ours == theirs) | np.isnan(ours) | np.isnan(theirs)).all())
 
     def _features(self, actual: Field, predicted: Sequence[Field], ask: bool) -> list[Field]:
         pool = [field for field in self._free if field not in predicted and field.cells.kind == "number"]
@@ -213,22 +222,10 @@ class Guesser:
             return usable
         if not pool:
             raise InputError(f"There is no column of predictions or features to go with {actual.name}.")
-        raise _ask(
-            "features", f"There are no predictions. Which columns should {actual.name} be fitted on?", usable, pool
-        )
+        raise _ask("features", f"Which columns should {actual.name} be fitted on?", usable, pool)
 
     def _likeness(self, actual: Field, other: Field) -> Likeness:
-        truth, values = self._sample(actual), self._sample(other)
-        both = np.isfinite(truth) & np.isfinite(values)
-        if not both.any():
-            return "unlike"
-        truth, values = truth[both], values[both]
-        with np.errstate(all="ignore"):
-            misses, spreads = np.abs(truth - values), np.abs(truth - np.median(truth))
-            if np.median(misses) < 0.75 * np.median(spreads) or misses.mean() < 0.9 * spreads.mean():
-                return "tracks"
-            near = np.median(misses) <= max(2 * spreads.mean(), 0.15 * abs(np.median(truth)))
-            return "same_scale" if near and (values.std() > 0.2 * truth.std() or values.std() == 0) else "unlike"
+        return likeness(self._sample(actual), self._sample(other))
 
 
 def _is_named_for_it(field: Field) -> bool:
@@ -236,7 +233,7 @@ def _is_named_for_it(field: Field) -> bool:
     if field.cells.kind != "text" or not vocabulary.names_a_role(field.heading):
         return False
     cells = field.cells.sample()
-    return 2 * sum(is_gap(cell) or any(map(str.isdigit, cell)) for cell in cells) >= len(cells)
+    return all(map(is_gap, cells)) or any(any(map(is_number, cell.split())) for cell in cells)
 
 
 def _ask(topic: Topic, question: str, likely: Sequence[Field], others: Sequence[Field]) -> InputError:

@@ -144,7 +144,7 @@ def _merit(record: Sequence[str], line: _Line, numeric: frozenset[int], used: fr
 
 
 def _is_units(record: Sequence[str], numeric: frozenset[int]) -> bool:
-    cells = [record[index].strip() for index in numeric if index < len(record) and record[index].strip()]
+    cells = [record[index].strip() for index in numeric if index < len(record) and not is_gap(record[index])]
     units = sum(bool(_UNIT.fullmatch(cell)) and not vocabulary.names_a_role(cell) for cell in cells)
     return 2 * units > len(cells) and not any(map(is_number, cells))
 
@@ -173,7 +173,5 @@ def _header_at(records: Records, index: int, numeric: frozenset[int]) -> Header:
                 names[column] = f"{group} {name}".strip()
     start = index + 1
     while start < min(len(records), index + 3) and _is_units(records[start], numeric):
-        if all(is_gap(cell) and len(cell.strip()) < 3 for cell in records[start]):
-            break
         start += 1
     return Header(index + 1, tuple(names), start)

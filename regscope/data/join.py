@@ -93,13 +93,19 @@ def occurrences(codes: Ints) -> Ints:
 
 def _key(catalog: Catalog, name: str, progress: Progress) -> Key:
     """The column of that name in every table; in a table without one, the column with the same labels."""
+    names = name.split("=")
+    if len(names) == len(catalog.tables) and not catalog.matching(name, [0]):  # each file's own name for it
+        key = [catalog.find(part, place) for place, part in enumerate(names)]
+        if [column.place for column in key] == list(range(len(names))):
+            return key
     known = catalog.find(name)
     key = []
     for place in range(len(catalog.tables)):
         found = catalog.matching(known.own_name, [place]) if known.heading else [known] * (place == known.place)
         found = found or _same_labels(known, catalog.within(place), progress)
         if not found:
-            raise catalog.unknown(name, [place])
+            hint = "Where the files name the key differently, use --key NAME=OTHER."
+            raise InputError(catalog.unknown(name, [place]).message, hint)
         key.append(found[0])
     return key
 

@@ -13,7 +13,7 @@ from regscope.data.cells import Cells, Kind
 from regscope.data.delimited import DelimitedFile
 from regscope.data.formats import format_of
 from regscope.data.nondata import Sifter
-from regscope.data.numerals import spell
+from regscope.data.numerals import is_number, spell
 from regscope.data.source import Reading, Source
 from regscope.data.stream import TextStream
 from regscope.data.table import Grid, Table, Version, column_names
@@ -155,7 +155,7 @@ def _table(source: Source, grid: Grid, version: Version, progress: Progress) -> 
     evidence = {
         names[index]: grid.evidence.get(index) or conventions.gather(grid.cells[index], progress)
         for index in kept
-        if grid.cells[index].kind == "number"
+        if grid.cells[index].kind == "number" or any(map(is_number, grid.cells[index].sample()[:20]))
     }
     mark, assumed = conventions.settle_decimals(source, columns, evidence, grid.reading.separator)
     uniform = all(cells.mark == "." and not (cells.doubt and cells.kind == "number") for cells in columns.values())
@@ -168,7 +168,8 @@ def _table(source: Source, grid: Grid, version: Version, progress: Progress) -> 
     if grid.hand_made and count:
         skipped, set_aside = Sifter(columns, list(headings.values()), count, progress).sift()
     for reason, positions in grid.misfits.items():
-        set_aside[reason] = np.setdiff1d(positions, np.concatenate([skipped, *set_aside.values()]))
+        if len(positions):
+            set_aside[reason] = np.setdiff1d(positions, np.concatenate([skipped, *set_aside.values()]))
     set_aside = {reason: positions for reason, positions in set_aside.items() if len(positions)}
     notices = tuple(_notices(source, grid))
     return Table(

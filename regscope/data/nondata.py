@@ -6,27 +6,20 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from regscope.arrays import Floats, Ints
-from regscope.data import arrow, vocabulary
-from regscope.data.cells import Cells
+from regscope.arrays import Ints
+from regscope.data import vocabulary
+from regscope.data.cells import Cells, row_at
 from regscope.data.dates import is_date
 from regscope.data.numerals import is_gap, is_number
+from regscope.data.totals import Totals
 from regscope.progress import Progress
 
 TOTALS = "the row holds totals or a summary"
 SECOND_TABLE = "the row belongs to another table further down"
 
-_SUM = r"(?:grand |sub-? ?)?totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|合計|合计|итого"
-_STATISTIC = (
-    r"overall|all|average|avg|mean|median|mittelwert|moyenne|std\.? ?(?:dev)?|stdev|sd|min|max|minimum|maximum|count"
-    r"|r?mse|mae|mape|medae|rmsle|r2|r²|bias"
-)
-_LABEL = re.compile(rf"\W*(?:{_SUM}|{_STATISTIC})(?:\W*|\s*\(.*\))", re.IGNORECASE)
-_MENTION = rf"(?:^|[^\pL])(?:{_SUM}|ergebnis|result)(?:$|[^\pL])"
 _PROSE = re.compile(r"^\s*(?:#|//|\*|```|===|©|\(|\[)|:(?:\s|$)|(?:\S+\s+){3}|\x1a")
 _MOST_EXAMINED = 2000
 _FOOTER_ROWS = 60
-_SHEET_ROWS = 1_048_576  # subtotals come from spreadsheets, which hold no more
 
 
 class Sifter:
@@ -58,11 +51,12 @@ class Sifter:
         self._skip_footer()
         self._skipped[notes] = True
         second = end + np.flatnonzero(~self._skipped[end:])
-        return np.flatnonzero(self._skipped), {SECOND_TABLE: second, TOTALS: self._totals(end)}
+        with np.errstate(over="ignore", invalid="ignore"):
+            totals = Totals(self._cells, self._measures, self._skipped[:end], self._progress).find()
+        return np.flatnonzero(self._skipped), {SECOND_TABLE: second, TOTALS: np.array(totals, np.int32)}
 
     def _row(self, position: int) -> list[str]:
-        self._progress.check()
-        return [cells.texts_at(np.array([position]))[0].strip() for cells in self._cells]
+        return row_at(self._cells, position, self._progress)
 
     def _without_numbers(self) -> Ints:
         positions: Ints | None = None
@@ -80,7 +74,9 @@ class Sifter:
             if len(positions) > _FOOTER_ROWS:
                 positions = positions[~cells.filled(self._progress)[positions]]
             else:
-                positions = positions[np.array([not text.strip() for text in cells.texts_at(positions)], np.bool_)]
+                positions = positions[
+                    np.array([not text.strip() for text in cells.texts_at(positions, self._progress)], np.bool_)
+                ]
         return positions
 
     def _words_for_numbers(self, row: Sequence[str]) -> list[str]:
@@ -125,94 +121,3 @@ class Sifter:
             if is_number(row[0]) or is_date(row[0]):
                 break
         self._skipped[start:] = True
-
-    def _totals(self, end: int) -> Ints:
-        if not self._measures:
-            return np.zeros(0, np.int32)
-        near = max(0, end - _FOOTER_ROWS)
-        last_rows = (near + np.flatnonzero(~self._skipped[near:end])).tolist()
-        totals = self._subtotals(end) if self._count <= _SHEET_ROWS else []
-        while len(last_rows) > 1 and (last_rows[-1] in totals or self._is_labelled(last_rows[-1], last_rows[:-1])):
-            totals.append(last_rows.pop())
-        if len(last_rows) > 2 and not totals and self._is_bare_total(last_rows[-1], last_rows[:-1]):
-            totals.append(last_rows[-1])
-        return np.unique(np.array(totals, np.int32))
-
-    def _is_labelled(self, position: int, above: Sequence[int]) -> bool:
-        """Whether a row at the end calls itself a total, in a column where that is not just another name."""
-        for cells, cell in zip(self._cells, self._row(position), strict=True):
-            if _LABEL.fullmatch(cell) and not any(cells is measure for measure in self._measures[1:]):
-                if cells.kind != "text":
-                    return True
-                earlier = [text.strip() for text in cells.texts_at(np.array(above))] + cells.sample()[:-1]
-                if cell in earlier:
-                    continue
-                # Max may be a person, and All a segment: such a word needs the numbers or a blank row to back it.
-                if re.search(_SUM, cell, re.IGNORECASE) or not re.fullmatch(r"(?i)max|min|all|sd|mae", cell):
-                    return True
-                if (
-                    self._skipped[position - 1]
-                    or (cell.isupper() and len(cell) > 2)
-                    or _LABEL.fullmatch(earlier[len(above) - 1])
-                ):
-                    return True
-                return self._summarises(position, slice(0, position), 1e-3) > 0
-        return False
-
-    def _is_bare_total(self, position: int, above: Sequence[int]) -> bool:
-        row, before = self._row(position), self._row(above[-1])
-        labels = [index for index, cells in enumerate(self._cells) if not any(cells is m for m in self._measures)]
-        odd = any(
-            before[index] and (not row[index] or (self._cells[index].kind != "text" and row[index][0].isalpha()))
-            for index in labels
-        )
-        if odd or self._skipped[position - 1]:
-            return self._summarises(position, slice(0, position), 1e-4) >= min(2, len(self._measures))
-        if position < 5 or position > _SHEET_ROWS or len(self._measures) < 2:
-            return False
-        # With no other sign, every column must add up exactly, and not just by holding zeros.
-        return all(
-            _is_close(values[position], _sum(values[:position]), 1e-9) and np.count_nonzero(values[:position]) >= 5
-            for values in (cells.values(self._progress) for cells in self._measures)
-        )
-
-    def _summarises(self, position: int, rows: slice, tolerance: float, without: Sequence[int] = ()) -> int:
-        """In how many columns the row holds the sum or the mean of `rows`."""
-        agreeing = 0
-        for cells in self._measures[:20]:
-            values = cells.values(self._progress)
-            part = np.delete(values[rows], [place - rows.start for place in without]) if without else values[rows]
-            total, count = _sum(part), max(1, int(np.count_nonzero(np.isfinite(part))))
-            agreeing += any(_is_close(values[position], total / by, tolerance) for by in (1, count))
-        return agreeing
-
-    def _subtotals(self, end: int) -> list[int]:
-        """Rows anywhere that mention a total and add up: a group's rows above them, or all the others."""
-        mentions: set[int] = set()
-        for cells in self._cells:
-            if cells.kind == "date" and cells.settled is not None:
-                continue
-            for place, strings in arrow.pieces(cells.loose, self._progress):
-                slots = place.start + np.flatnonzero(arrow.matches(strings, _MENTION, ignore_case=True))
-                mentions.update((slots if cells.places is None else cells.places[slots]).tolist())
-        candidates = sorted(position for position in mentions if position < end and not self._skipped[position])
-        totals, start = [], 0
-        needed = min(2, len(self._measures))
-        for position in candidates if len(candidates) <= _MOST_EXAMINED else ():
-            outermost = position in (candidates[0], candidates[-1])
-            if self._summarises(position, slice(start, position), 1e-3) >= needed or (
-                outermost and self._summarises(position, slice(0, end), 1e-3, candidates) >= needed
-            ):
-                totals.append(position)
-            start = position + 1
-        # In a hierarchy "Total" is a series like any other, and its forecasts add up only now and then.
-        return totals if 2 * len(totals) >= len(candidates) else []
-
-
-def _sum(values: Floats) -> float:
-    with np.errstate(over="ignore"):
-        return float(np.sum(values, where=np.isfinite(values)))
-
-
-def _is_close(value: float, expected: float, tolerance: float) -> bool:
-    return expected != 0 and math.isclose(value, expected, rel_tol=tolerance)

@@ -19,10 +19,12 @@ from regscope.errors import InputError
 from regscope.progress import Progress
 
 _BYTES_PER_SIGN = 10  # what Python's objects take, for each byte of JSON
+_REMARK = re.compile(rb"^(?:```|//|# ).*", re.MULTILINE)  # left by a person or a chat, never inside a value
 _OPENING = re.compile(rb'\s*(?:\{\s*"|\[\s*[{\[])')
 
 
 def is_json(head: bytes, name: str) -> bool:
+    head = _REMARK.sub(b"", head[:65_536])
     named = name.lower().removesuffix(".gz").endswith(JSON_SUFFIXES)
     return bool(_OPENING.match(head)) or (named and head.lstrip().startswith((b"[", b"{")))
 
@@ -41,15 +43,15 @@ def read_json(stream: TextStream, head: bytes, progress: Progress, most: int | N
     decoder = json.JSONDecoder(object_pairs_hook=record, strict=False)
     blank: list[int] = []
     try:
-        if _is_lines(head):
+        if _is_lines(_REMARK.sub(b"", head)):
             rows: Iterable[Any] = _lines(
                 row_blocks(_watched(stream, progress, most is None), name), decoder, name, blank
             )
         else:
-            rows = _rows(decoder.decode(b"".join(_watched(stream, progress)).decode()), name)
+            rows = _rows(decoder.decode(b"".join(_document(stream, progress)).decode()), name)
         columns = _columns(islice(rows, most), name, progress)
     except json.JSONDecodeError as error:
-        raise _invalid(name, error.lineno) from None
+        raise _invalid(name, error.lineno, error) from None
     except (RecursionError, ValueError):
         raise InputError(f"{name} is JSON that holds no table.") from None
     reading = replace(
@@ -69,23 +71,30 @@ def _watched(stream: TextStream, progress: Progress, guarded: bool = True) -> It
         yield chunk
 
 
+def _document(stream: TextStream, progress: Progress) -> list[bytes]:
+    chunks = list(_watched(stream, progress))
+    for end in (0, -1):
+        chunks[end] = re.sub(rb"(?<=\n)(?:```|//|# ).*" if end else _REMARK, b"", chunks[end])
+    return chunks
+
+
 def _is_lines(head: bytes) -> bool:
     lines = [line.strip() for line in head.lstrip().splitlines()[:50] if line.strip()]
     return len(lines) > 1 and lines[0].startswith(b"{") and lines[0].endswith((b"}", b"},")) and lines[1][:1] == b"{"
 
 
-def _invalid(name: str, line: int) -> InputError:
-    return InputError(f"{name} is not valid JSON at line {line:,}: it is damaged or cut short.")
+def _invalid(name: str, line: int, error: json.JSONDecodeError) -> InputError:
+    return InputError(f"{name} is not valid JSON at line {line:,}: {error.msg.lower()}. It may be cut short.")
 
 
 def _lines(blocks: Iterable[bytes], decoder: json.JSONDecoder, name: str, blank: list[int]) -> Iterator[Any]:
-    for number, line in enumerate((line for block in blocks for line in block.splitlines()), 1):
+    for number, line in enumerate((line for block in blocks for line in _REMARK.sub(b" ", block).splitlines()), 1):
         if not line.strip():
             blank.append(number - 1)
         try:
             yield decoder.decode(line.decode().rstrip().removesuffix(",")) if line.strip() else {}
-        except json.JSONDecodeError:
-            raise _invalid(name, number) from None
+        except json.JSONDecodeError as error:
+            raise _invalid(name, number, error) from None
 
 
 def _rows(document: Any, name: str) -> Iterable[Any]:

@@ -14,7 +14,7 @@ from regscope.data.source import Source
 from regscope.errors import InputError
 
 FIRST_BLOCK_BYTES = 2**18
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**19  # small enough for the allocator to reuse, which measures faster
 
 _ENCODING_HINT = "Name it with --encoding."
 _CONTROL = bytes([*range(9), *range(14, 26), *range(28, 32)])
@@ -28,10 +28,10 @@ class TextStream:
         self.encoding = source.reading.encoding if source.path else "utf-8"
         self.share = 0.0
 
-    def chunks(self, errors: str = "strict") -> Generator[bytes, None, None]:
+    def chunks(self, size: int = BLOCK_BYTES, errors: str = "strict") -> Generator[bytes, None, None]:
         """UTF-8, cut anywhere between characters."""
         name, decoder = self.source.name, None
-        for index, chunk in enumerate(self._raw()):
+        for index, chunk in enumerate(self._raw(size)):
             if decoder is None and (self.encoding or not chunk.isascii()):
                 self.encoding = self.encoding or _detect(chunk, name)
                 decoder = _decoder(self.encoding, errors)
@@ -49,7 +49,7 @@ class TextStream:
         if decoder and decoder.getstate()[0] and errors == "strict":
             raise damaged(name, f"{self.encoding} text")
 
-    def _raw(self) -> Iterator[bytes]:
+    def _raw(self, block_size: int) -> Iterator[bytes]:
         with ExitStack() as stack:
             path, text = self.source.path, self.source.text or ""
             file = stack.enter_context(path.open("rb") if path else io.BytesIO(text.encode(errors="replace")))
@@ -66,7 +66,7 @@ class TextStream:
                         chunk += more
                     self.share = file.tell() / size
                     yield chunk
-                    wanted = BLOCK_BYTES
+                    wanted = block_size
             except (EOFError, zlib.error, gzip.BadGzipFile):
                 raise damaged(self.source.name, "a gzip file") from None
 
@@ -106,7 +106,7 @@ def row_blocks(chunks: Iterable[bytes], name: str, separator: str | None = None)
             if len(block) - end > limits.MAX_LINE_BYTES:
                 raise _unclosed(name, block[end:])
             block, rest = block[:end], block[end:] + rest
-        if len(rest) > limits.MAX_LINE_BYTES + BLOCK_BYTES:
+        if len(rest) > limits.MAX_LINE_BYTES:
             raise InputError(f"{name} has a line that is too large: the limit is {limits.MAX_LINE_BYTES >> 20} MB.")
         if block:
             yield block

@@ -29,7 +29,7 @@ def read_workbook(source: Source, path: Path, progress: Progress, most: int | No
     try:
         package = Package(path, source.name)
         with path.open("rb") as file:
-            book = arrow.patiently(partial(CalamineWorkbook.from_filelike, file), progress)
+            book = arrow.patiently(partial(CalamineWorkbook.from_filelike, file, load_merged_cells=False), progress)
         sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         title, sheet = _choose(source, book, sheets, package, progress)
         rows = _rows(source, sheet, progress, most and most + HEAD_ROWS + (source.reading.header_row or 0))

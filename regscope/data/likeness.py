@@ -1,0 +1,28 @@
+"""Whether a column's values could be predictions of another's."""
+
+from typing import Literal
+
+import numpy as np
+
+from regscope.arrays import Floats
+
+Likeness = Literal["tracks", "same_scale", "unlike"]
+
+
+def likeness(actual: Floats, values: Floats) -> Likeness:
+    """Values track the actual if they are plainly nearer to it than its own median is."""
+    both = np.isfinite(actual) & np.isfinite(values)
+    if not both.any():
+        return "unlike"
+    actual, values = actual[both], values[both]
+    with np.errstate(all="ignore"):
+        misses, spreads = np.abs(actual - values), np.abs(actual - _middle(actual))
+        if _middle(misses) < 0.75 * _middle(spreads) or misses.mean() < 0.9 * spreads.mean():
+            return "tracks"
+        near = _middle(misses) <= max(2 * spreads.mean(), 0.15 * abs(_middle(actual)))
+        return "same_scale" if near and (values.std() > 0.2 * actual.std() or values.std() == 0) else "unlike"
+
+
+def _middle(values: Floats) -> float:
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

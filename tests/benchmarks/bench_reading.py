@@ -1,0 +1,71 @@
+"""Reading a clean CSV file, against pandas.read_csv in the same run.
+
+python tests/benchmarks/bench_reading.py [ROWS]...
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+REPEATS = 3
+
+# Each side runs in a process of its own, so that the peak memory is its own too.
+MEASURE = """
+import json, resource, sys, time
+started = time.perf_counter()
+{imports}
+imported = time.perf_counter()
+{work}
+ended = time.perf_counter()
+print(json.dumps([ended - imported, ended - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+"""
+PANDAS = MEASURE.format(imports="import pandas", work="pandas.read_csv(sys.argv[1])")
+REGSCOPE = MEASURE.format(
+    imports="""
+from regscope.data.align import align
+from regscope.data.load import read_table
+from regscope.data.source import Inputs, Roles, Source
+from regscope.progress import Progress
+""",
+    work="""
+source = Source.of_file(sys.argv[1])
+dataset = align(Inputs(source), [read_table(source, Progress())], Roles(), Progress())
+assert len(dataset.predictions) == 3 and len(dataset.actual) == int(sys.argv[2])
+""",
+)
+WRITE = """
+import sys
+import numpy as np, pyarrow as pa, pyarrow.compute as pc, pyarrow.csv
+rows, random = int(sys.argv[2]), np.random.default_rng(0)
+ids, actual = pa.array(np.arange(rows)), random.lognormal(3, 1, rows)
+if sys.argv[3] == "text":
+    ids = pc.binary_join_element_wise("row-", ids.cast(pa.string()), "")
+models = {name: actual * random.lognormal(0, 0.1, rows) for name in ("linear", "forest", "boosted")}
+table = pa.table({"id": ids, "actual": actual, **models})
+pyarrow.csv.write_csv(table, sys.argv[1], pyarrow.csv.WriteOptions(quoting_style="none"))
+"""
+
+
+def run(script, *arguments):
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def main():
+    print("RegScope's read and align, as a ratio to pandas.read_csv")
+    print(f"{'rows':>12} {'id':>8} {'time':>7} {'with imports':>13} {'peak memory':>12} {'seconds':>8}")
+    for rows in [int(argument) for argument in sys.argv[1:]] or [1_000_000, 10_000_000]:
+        for ids in ("integer", "text"):
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "predictions.csv")
+                run(WRITE, path, rows, ids)
+                turns = [[json.loads(run(side, path, rows)) for side in (REGSCOPE, PANDAS)] for _ in range(REPEATS)]
+            ours, theirs = ([min(figures) for figures in zip(*side, strict=True)] for side in zip(*turns, strict=True))
+            time, whole, memory = (mine / other for mine, other in zip(ours, theirs, strict=True))
+            print(f"{rows:>12,} {ids:>8} {time:>7.2f} {whole:>13.2f} {memory:>12.2f} {ours[0]:>8.2f}")
+
+
+if __name__ == "__main__":
+    main()
