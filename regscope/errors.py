@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows or models."
+
 Topic = Literal["actual", "predicted", "target", "features", "keys", "decimal", "day_first"]
 
 

@@ -1,0 +1,104 @@
+"""What a metric knows about itself."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from regscope import formatting
+from regscope.metrics.sample import Sample
+from regscope.metrics.terms import Sums, Term
+
+Condition = Callable[[Sample], str | None]
+
+
+@dataclass(frozen=True)
+class Score:
+    """A value, or the reason why there is none."""
+
+    value: float | None
+    reason: str = ""
+
+
+Scores = dict[str, Score]
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    key: str
+    label: str
+    title: str
+    formula: str
+    # One plain sentence; `explain` lists the fields that it may use.
+    sentence: str
+    advice: str
+    direction: Literal["low", "high", "zero"] = "low"
+    # "score" is for R² and its kin, whose changes are told in points.
+    unit: Literal["actual", "squared", "share", "score", "other"] = "actual"
+    # Bounds beyond those that the direction implies, which are 0 for an error and 1 for a score.
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    tier: Literal["default", "extra", "request"] = "extra"
+    # Each condition gives the reason why the metric is undefined, or None.
+    domain: tuple[Condition, ...] = ()
+    # Either a formula over the sums of `terms`, or a function of the whole sample.
+    terms: tuple[Term, ...] = ()
+    combine: Callable[[Sums], Any] | None = None
+    direct: Callable[[Sample], float] | None = None
+    # Set where the model with the lower sum of this term is always the better one.
+    loss: Term | None = None
+
+    def badness(self, value: Any) -> Any:
+        """Lower is better, whatever the direction."""
+        return abs(value) if self.direction == "zero" else -value if self.direction == "high" else value
+
+    def show(self, value: float | None, digits: int = 4) -> str:
+        if self.unit == "share" and value is not None and not math.isnan(value):
+            return f"{formatting.number(value * 100, digits - 1)}%"
+        if self.unit == "score" and value is not None and 0.9995 <= value < 1 - 1e-12:
+            # Keep enough digits that an imperfect score never reads as 1.
+            digits = 1 - math.floor(math.log10(1 - value))
+        elif self.unit == "score" and value is not None and abs(value) < 1:
+            return f"{round(value, 3) + 0.0:.3f}".replace("-", formatting.MINUS)
+        return formatting.number(value, digits, signed=self.direction == "zero")
+
+    def change(self, before: Any, after: Any) -> Any:
+        """Relative change, which no rescaling alters; for a score, the difference. NaN where there is none."""
+        if before is None or after is None:
+            return math.nan
+        if self.unit == "score":
+            return after - before
+        return (after - before) / abs(before) if before else after * math.nan
+
+    def show_change(self, before: float | None, after: float | None) -> str:
+        change = self.change(before, after)
+        # A ratio to a value that should be zero says nothing.
+        if math.isnan(change) or self.direction == "zero":
+            return ""
+        if abs(change) < 1e-9:
+            return "no change"
+        if self.unit == "score":
+            return f"{formatting.brief(change * 100, 2, signed=True)} pts"
+        return f"×{formatting.brief(1 + change)}" if change >= 9 else formatting.percent(change, signed=True)
+
+    @property
+    def best(self) -> str:
+        return {"low": "lowest", "high": "highest", "zero": "smallest"}[self.direction]
+
+    def explain(self, sample: Sample, value: float) -> str:
+        """The metric's sentence with the user's numbers in it."""
+        low, high = sample.actuals.extremes
+        name, parameters = sample.actuals.name, sample.parameters
+        tolerance = parameters.tolerance
+        return self.sentence.format(
+            value=self.show(value, 3),
+            size=formatting.brief(abs(value)),
+            percent=formatting.percent(abs(value)),
+            actual=name,
+            of_range=f", {formatting.percent(value / (high - low))} of the range of {name}" if high > low else "",
+            factor=formatting.brief(math.exp(min(value, 700))),
+            leaning="too low" if value > 0 else "too high" if value < 0 else "off",
+            less_or_more="less" if value >= 0 else "more",
+            predictors=formatting.counted(sample.predictors or 0, "predictor"),
+            tolerance=formatting.percent(tolerance) if parameters.tolerance_is_share else formatting.brief(tolerance),
+            parameters=parameters,
+        )

@@ -1,0 +1,27 @@
+"""The settings of the on-request metrics."""
+
+from dataclasses import dataclass
+
+from regscope.errors import InputError
+
+
+@dataclass(frozen=True)
+class Parameters:
+    quantile: float = 0.5
+    huber_delta: float = 1.0
+    tweedie_power: float = 1.5
+    tolerance: float = 0.1
+    tolerance_is_share: bool = True  # a share of the actual, or else an amount in its unit
+    season: int = 1
+
+    def __post_init__(self) -> None:
+        if not 0 < self.quantile < 1:
+            raise InputError("The quantile of the pinball loss must lie between 0 and 1.")
+        if not self.huber_delta > 0:
+            raise InputError("The delta of the Huber loss must be above 0.")
+        if not (self.tweedie_power == 0 or self.tweedie_power >= 1):
+            raise InputError("The Tweedie power must be 0, or 1 or more.")
+        if not self.tolerance >= 0:
+            raise InputError("The tolerance cannot be negative.")
+        if self.season < 1:
+            raise InputError("The season of MASE must be 1 row or more.")

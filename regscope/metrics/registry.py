@@ -1,0 +1,64 @@
+"""Every metric, in the order in which they are shown."""
+
+from collections.abc import Iterable
+
+from regscope.errors import InputError
+from regscope.metrics import agreement, losses, relative, sizes
+from regscope.metrics.metric import Metric
+
+METRICS = {
+    metric.key: metric
+    for metric in (
+        sizes.MAE,
+        sizes.MSE,
+        sizes.RMSE,
+        sizes.MEDAE,
+        sizes.RMSLE,
+        agreement.R2,
+        agreement.ADJUSTED_R2,
+        sizes.MEAN_ERROR,
+        sizes.TOTAL_ERROR,
+        sizes.MAX_ERROR,
+        sizes.MSLE,
+        relative.MAPE,
+        relative.WAPE,
+        relative.SMAPE,
+        relative.NRMSE,
+        relative.NMAE,
+        agreement.EXPLAINED_VARIANCE,
+        agreement.SQUARED_CORRELATION,
+        agreement.CONCORDANCE,
+        agreement.SPEARMAN,
+        losses.PINBALL,
+        losses.HUBER,
+        losses.TWEEDIE,
+        losses.POISSON,
+        losses.GAMMA,
+        losses.D2_ABSOLUTE,
+        losses.D2_PINBALL,
+        losses.D2_TWEEDIE,
+        relative.MASE,
+        relative.WITHIN_TOLERANCE,
+    )
+}
+DEFAULTS = tuple(metric for metric in METRICS.values() if metric.tier == "default")
+
+
+def find_metric(name: str) -> Metric:
+    """By key or label, whatever the case."""
+    wanted = name.strip().casefold()
+    for metric in METRICS.values():
+        if wanted in (metric.key, metric.key.replace("_", "-"), metric.label.casefold()):
+            return metric
+    raise InputError(f"There is no metric called {name!r}. The metrics are {', '.join(METRICS)}.")
+
+
+def shown_metrics(chosen: Iterable[str]) -> tuple[Metric, ...]:
+    """The defaults and the chosen ones."""
+    extra = [find_metric(name) for name in chosen]
+    return tuple(metric for metric in METRICS.values() if metric.tier == "default" or metric in extra)
+
+
+def computed_metrics(shown: tuple[Metric, ...]) -> tuple[Metric, ...]:
+    """All but the on-request metrics that nobody asked for."""
+    return tuple(metric for metric in METRICS.values() if metric.tier != "request" or metric in shown)
