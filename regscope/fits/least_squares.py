@@ -1,0 +1,68 @@
+"""Weighted least squares by a QR factorisation built block by block, so that no full design is ever held."""
+
+import numpy as np
+
+from regscope.arrays import Floats, blocks
+from regscope.errors import InputError
+from regscope.fits.line import Basis, Features, Line
+from regscope.formatting import counted, listing
+from regscope.progress import Progress
+
+# A column counts as collinear when the earlier ones leave less than this share of its length, as in R's `lm`.
+COLLINEAR = 1e-7
+
+
+def least_squares(basis: Basis, features: Features, actual: Floats, weight: Floats | None, progress: Progress) -> Line:
+    offset = float(actual.mean()) if basis.intercept else 0.0
+    triangle = _factor(basis, features, actual - offset, weight, progress)
+    _refuse_collinear(basis, triangle[:, :-1])
+    solution = np.linalg.solve(triangle[:, :-1], triangle[:, -1]).astype(np.float64)
+    solution[0] += offset
+    return Line(basis, solution)
+
+
+def leverage_and_cook(
+    line: Line, features: Features, errors: Floats, weight: Floats | None, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Leverage and Cook's distance of the rows that the line was fitted to. NaN where a distance is undefined."""
+    basis = line.basis
+    inverse = np.linalg.inv(_factor(basis, features, errors, weight, progress)[:, :-1])
+    leverage = np.concatenate(
+        [np.square(basis.design(features, span) @ inverse).sum(axis=1) for span in blocks(len(errors))]
+    )
+    squares = np.square(errors)
+    if weight is not None:
+        leverage, squares = leverage * weight, squares * weight
+    freedom = (len(errors) if weight is None else np.count_nonzero(weight)) - basis.width
+    with np.errstate(all="ignore"):
+        cook = squares * freedom / (basis.width * squares.sum()) * leverage / np.square(1 - leverage)
+    # The line passes through a row of leverage 1 whatever its value.
+    return leverage, np.where(leverage > 1 - 1e-10, np.nan, cook)
+
+
+def _factor(basis: Basis, features: Features, actual: Floats, weight: Floats | None, progress: Progress) -> Floats:
+    """R of the design, with the rotated actuals as its last column."""
+    triangle = np.zeros((basis.width + 1, basis.width + 1))
+    for span in blocks(len(actual), max(2048, 200_000 // basis.width)):
+        progress.check()
+        rows = np.column_stack([basis.design(features, span), actual[span]])
+        if weight is not None:
+            rows *= np.sqrt(weight[span])[:, None]
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows]), mode="r"))
+    return triangle[:-1]
+
+
+def _refuse_collinear(basis: Basis, triangle: Floats) -> None:
+    lengths = np.linalg.norm(triangle, axis=0)
+    owners = [""] * basis.intercept + [name for name in basis.names for _ in range(basis.degree)]
+    for column, owner in enumerate(owners):
+        if abs(triangle[column, column]) > COLLINEAR * lengths[column]:
+            continue
+        shares = np.abs(np.linalg.solve(triangle[:column, :column], triangle[:column, column])) * lengths[:column]
+        involved = [name for name, share in zip(owners, shares, strict=False) if share > 1e-5 * lengths[column]]
+        others = [name for name in dict.fromkeys(involved) if name not in ("", owner)]
+        if others:
+            raise InputError(f"{owner} is collinear with {listing(others)}: it adds nothing. Leave one of them out.")
+        if owner in owners[:column]:
+            raise InputError(f"{owner} has too few distinct values for {counted(basis.degree, 'power')}.")
+        raise InputError(f"{owner} is constant in the rows that are fitted, so it cannot be a feature.")
