@@ -1,0 +1,135 @@
+"""Signs that a file is not what it seems. Each is a notice, with its fix where there is one."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from regscope.analysis.cohort import Cohort
+from regscope.analysis.comparison import FEWEST_ROWS_FOR_A_VERDICT, predict_alike
+from regscope.analysis.corrections import RESCALINGS, SHIFTS, corrected
+from regscope.arrays import Floats
+from regscope.errors import InputError
+from regscope.formatting import brief
+from regscope.metrics.agreement import R2
+from regscope.metrics.metric import Scores
+from regscope.metrics.sample import Sample
+from regscope.metrics.sizes import RMSE
+from regscope.notices import Notice
+from regscope.progress import Progress
+
+# A wrong scale or a shifted column shows in any few thousand rows.
+PROBE_ROWS = 5_000
+FAR_BETTER = 1 / 3
+MOST_ROWS_FOR_A_ROBUST_LINE = 100_000
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str
+    action: Literal["drop_model", "correct", "add_fit"]
+    argument: str = ""
+
+
+@dataclass(frozen=True)
+class Check(Notice):
+    fix: Fix | None = None
+
+
+def checks(cohort: Cohort, scores: Mapping[str, Scores], progress: Progress) -> list[Check]:
+    found: list[Check] = []
+    given = [sample for name, sample in cohort.whole.items() if name not in cohort.lines]
+    with np.errstate(all="ignore"):
+        for index, sample in enumerate(given):
+            progress.check()
+            drop = Fix(f"Leave {sample.name} out", "drop_model") if len(cohort.whole) > 1 else None
+            found += _degenerate(sample, drop)
+            found += _wrong_scale(sample) or _misaligned(sample)
+            twin = next((other for other in given[:index] if predict_alike(other, sample)), None)
+            if twin is not None:
+                text = f"{sample.name} predicts exactly the same as {twin.name}."
+                found.append(Check("duplicate_models", text, sample.name, drop))
+        found += _tilted(cohort, scores, progress)
+    for name, own in scores.items():
+        r2 = own[R2.key].value
+        if r2 is not None and r2 < -1e-9:
+            text = f"{name} has a larger squared error than always predicting the mean (R² {R2.show(r2)})."
+            found.append(Check("worse_than_mean", text, name))
+    return found
+
+
+def _degenerate(sample: Sample, drop: Fix | None) -> Iterator[Check]:
+    name, actuals = sample.name, sample.actuals
+    if len(sample) > 1 and predict_alike(sample, replace(sample, predicted=actuals.values)):
+        text = f"{name} equals {actuals.name} in every row. It is probably a copy of it, or the target has leaked."
+        yield Check("prediction_equals_actual", text, name, drop)
+    if len(sample) > 1 and sample.extremes[0] == sample.extremes[1]:
+        yield Check("constant_prediction", f"{name} is {brief(sample.extremes[0], 6)} in every row.", name, drop)
+
+
+def _typical_miss(actual: Floats, predicted: Floats) -> float:
+    return float(np.median(np.nan_to_num(np.abs(actual - predicted), nan=np.inf)))
+
+
+def _wrong_scale(sample: Sample) -> list[Check]:
+    probe = slice(None, None, len(sample) // PROBE_ROWS + 1)
+    actual, predicted = sample.actuals.values[probe], sample.predicted[probe]
+    # Shrinking any prediction to nothing would fit the zeros.
+    actual, predicted = actual[actual != 0], predicted[actual != 0]
+    if len(actual) < 3:
+        return []
+    misses = {kind: _typical_miss(actual, rescaling.apply(predicted)) for kind, rescaling in RESCALINGS.items()}
+    kind = min(misses, key=lambda name: misses[name])
+    size, miss = float(np.median(np.abs(actual))), _typical_miss(actual, predicted)
+    if not (miss > size / 2 and misses[kind] < min(miss * FAR_BETTER, size / 2)):
+        return []
+    rescaling = RESCALINGS[kind]
+    text = (
+        f"{sample.name} seems to be {rescaling.symptom}: {rescaling.remedy}, "
+        f"its typical miss falls from {brief(miss)} to {brief(misses[kind])}."
+    )
+    return [Check("scale_mismatch", text, sample.name, Fix("Rescale it", "correct", kind))]
+
+
+def _misaligned(sample: Sample) -> list[Check]:
+    actuals = sample.actuals
+    actual, predicted, rows = actuals.values[:PROBE_ROWS], sample.predicted[:PROBE_ROWS], actuals.rows[:PROBE_ROWS]
+    for kind, moved_text in SHIFTS.items():
+        moved = corrected(predicted, rows, kind)
+        paired = np.isfinite(moved)
+        if paired.sum() < FEWEST_ROWS_FOR_A_VERDICT - 1:
+            return []
+        errors = np.abs(actual - moved)[paired]
+        miss, moved_miss = float(np.abs(actual - predicted)[paired].mean()), float(errors.mean())
+        # A naive forecast repeats the previous actual, which is the row below where the newest row comes first.
+        newest_first = actuals.sequence is not None and actuals.sequence[0] > actuals.sequence[-1]
+        naive = kind == ("down" if newest_first else "up") and np.mean(errors <= 1e-6 * np.abs(actual[paired])) > 0.9
+        spread = float(np.abs(actual - np.median(actual)).mean())
+        # Where the actuals climb steadily, a shift only mimics a constant offset.
+        offset_miss = float(np.abs((actual - predicted) - np.median(actual - predicted)).mean())
+        if moved_miss < min(miss, offset_miss, spread * 2) * FAR_BETTER and not naive:
+            text = (
+                f"{sample.name} may be off by one row, or may only echo a neighbouring actual: {moved_text}, "
+                f"its average miss falls from {brief(miss)} to {brief(moved_miss)}."
+            )
+            return [Check("rows_misaligned", text, sample.name, Fix(f"Move it {kind} a row", "correct", kind))]
+    return []
+
+
+def _tilted(cohort: Cohort, scores: Mapping[str, Scores], progress: Progress) -> list[Check]:
+    """A cluster of outliers drags least squares towards itself, and so escapes the flags. A robust line shows it."""
+    rows = len(cohort.whole_actuals)
+    if list(cohort.lines) != ["ols"] or not FEWEST_ROWS_FOR_A_VERDICT <= rows <= MOST_ROWS_FOR_A_ROBUST_LINE:
+        return []
+    method = "theil-sen" if cohort.lines["ols"].basis.predictors == 1 else "huber"
+    try:
+        robust = cohort.fit(method, cohort.whole_actuals.values, progress).predict(cohort.features())
+    except InputError:
+        return []
+    apart = float(np.sqrt(np.mean(np.square(robust - cohort.whole["ols"].predicted))))
+    rmse = scores["ols"][RMSE.key].value or 0
+    if apart <= max(rmse / 2, 1e-9 * cohort.whole_actuals.deviation):
+        return []
+    text = "A robust line runs quite differently, so a group of rows is tilting least squares and may escape the flags."
+    return [Check("robust_line_differs", text, "ols", Fix("Add the robust line", "add_fit", method))]

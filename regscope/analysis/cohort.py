@@ -1,0 +1,146 @@
+"""The rows of a review: which are excluded, trained on and scored, and what each model predicts for them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regscope.arrays import Bools, Floats, Ints
+from regscope.data.dataset import Dataset
+from regscope.data.ledger import LedgerEntry
+from regscope.errors import InputError
+from regscope.fits.fitting import fit_line
+from regscope.fits.line import Features, Line
+from regscope.fits.settings import Fitting
+from regscope.fits.split import held_out_rows
+from regscope.metrics.parameters import Parameters
+from regscope.metrics.sample import Actuals, Sample
+from regscope.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    dataset: Dataset
+    fitting: Fitting
+    lines: Mapping[str, Line]
+    predictions: Mapping[str, Floats]  # for every observation of the dataset, excluded or not
+    kept: Bools | None  # of the dataset's observations; None when none is left out
+    held_out: Bools | None  # of the kept rows; None without a split
+    whole: Mapping[str, Sample]  # the kept rows
+    scored: Mapping[str, Sample]  # the held-out rows, or all kept rows without a split
+    ledger: Sequence[LedgerEntry]
+
+    @property
+    def actuals(self) -> Actuals:
+        """Those of the scored rows."""
+        return next(iter(self.scored.values())).actuals
+
+    @property
+    def whole_actuals(self) -> Actuals:
+        return next(iter(self.whole.values())).actuals
+
+    @property
+    def in_sample(self) -> list[str]:
+        """The fits that are scored on the rows that they were fitted to."""
+        return list(self.lines) if self.held_out is None else []
+
+    def of_kept(self, values: Floats) -> Floats:
+        return values if self.kept is None else values[self.kept]
+
+    def features(self, chosen: Bools | None = None) -> Features:
+        """Those of the kept rows, or of the `chosen` ones among them."""
+        kept = {name: self.of_kept(values) for name, values in self.dataset.features.items()}
+        return kept if chosen is None else {name: values[chosen] for name, values in kept.items()}
+
+    def training(self, name: str) -> Sample:
+        return self.whole[name] if self.held_out is None else self.whole[name].take(~self.held_out)
+
+    def fit(self, method: str, actual: Floats, progress: Progress) -> Line:
+        """Fit again, with these as the actuals of the kept rows."""
+        return _fit(
+            method, self.fitting, self.features(), replace(self.whole_actuals, values=actual), self.held_out, progress
+        )
+
+
+def assemble(
+    dataset: Dataset,
+    predictions: Mapping[str, Floats],
+    left_out: Sequence[tuple[str, Ints]],
+    fitting: Fitting,
+    predictors: Mapping[str, int],
+    parameters: Parameters,
+    progress: Progress,
+) -> Cohort:
+    """`left_out` pairs each reason with positions in the dataset. The key "" of `predictors` is for every model."""
+    count = len(dataset.actual)
+    kept, ledger = _leave_out(dataset, left_out)
+    actuals = Actuals(
+        dataset.actual_name, dataset.actual, dataset.rows, dataset.weight, _sequence(dataset), dataset.clusters
+    )
+    methods = fitting.methods or (() if predictions else ("ols",))
+    # The split is drawn before exclusions, so that excluding a row moves no other.
+    held_out = held_out_rows(count, fitting, dataset.order, dataset.clusters) if methods else None
+    if kept is not None:
+        actuals = actuals.take(kept)
+        held_out = None if held_out is None else held_out[kept]
+    scored_actuals = actuals if held_out is None else actuals.take(held_out)
+    if not scored_actuals.total_weight:
+        raise InputError("No rows are left to score once the excluded ones and those of no weight are taken out.")
+
+    features = {name: values if kept is None else values[kept] for name, values in dataset.features.items()}
+    # A column of predictions may already bear a fit's name.
+    names = {method: f"{method} (fit)" if method in predictions else method for method in methods}
+    lines = {names[method]: _fit(method, fitting, features, actuals, held_out, progress) for method in methods}
+    predictions = {**predictions, **{name: line.predict(dataset.features) for name, line in lines.items()}}
+
+    counts = _predictor_counts(list(predictions), predictors)
+    counts.update({name: line.basis.predictors for name, line in lines.items()})
+    whole = {
+        name: Sample(actuals, name, values if kept is None else values[kept], counts[name], parameters)
+        for name, values in predictions.items()
+    }
+    scored = whole if held_out is None else {name: s.take(held_out, scored_actuals) for name, s in whole.items()}
+    return Cohort(dataset, fitting, lines, predictions, kept, held_out, whole, scored, ledger)
+
+
+def _fit(
+    method: str, fitting: Fitting, features: Features, actuals: Actuals, held_out: Bools | None, progress: Progress
+) -> Line:
+    if held_out is not None:
+        actuals = actuals.take(~held_out)
+        features = {name: values[~held_out] for name, values in features.items()}
+    return fit_line(method.removesuffix(" (fit)"), fitting, features, actuals.values, actuals.weight, progress)
+
+
+def _leave_out(dataset: Dataset, left_out: Sequence[tuple[str, Ints]]) -> tuple[Bools | None, list[LedgerEntry]]:
+    ledger = list(dataset.ledger)
+    if not left_out:
+        return None, ledger
+    kept = np.ones(len(dataset.actual), dtype=np.bool_)
+    by_reason: dict[str, list[Ints]] = {}
+    for reason, positions in left_out:
+        fresh = np.unique(positions[kept[positions]])
+        if len(fresh):
+            kept[fresh] = False
+            by_reason.setdefault(reason, []).append(dataset.rows[fresh])
+    ledger += [LedgerEntry(reason, np.sort(np.concatenate(rows))) for reason, rows in by_reason.items()]
+    return kept if by_reason else None, ledger
+
+
+def _sequence(dataset: Dataset) -> Ints | None:
+    if dataset.order is None:
+        return None
+    sequence = np.empty(len(dataset.order), dtype=np.int32)
+    sequence[dataset.order] = np.arange(len(sequence), dtype=np.int32)
+    return sequence
+
+
+def _predictor_counts(models: Sequence[str], given: Mapping[str, int]) -> dict[str, int | None]:
+    counts: dict[str, int | None] = dict.fromkeys(models, given.get(""))
+    for name in models:
+        for wanted, count in given.items():
+            if wanted and wanted.strip().casefold() == name.strip().casefold():
+                counts[name] = count
+    return counts

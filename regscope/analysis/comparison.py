@@ -1,0 +1,126 @@
+"""Which model is better, and how sure that is."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from regscope.analysis.deciding import Deciding, deciding_rows
+from regscope.analysis.grouping import Grouping
+from regscope.analysis.intervals import Estimate, Interval, estimate, paired_gap
+from regscope.arrays import blocks
+from regscope.metrics.metric import Metric, Scores
+from regscope.metrics.sample import Sample
+from regscope.metrics.scoring import best_models, ranking, score
+from regscope.progress import Progress
+
+FEWEST_ROWS_FOR_A_VERDICT = 10
+
+Verdict = Literal["clear", "too_close", "identical"]
+Obstacle = Literal["", "few_rows", "in_sample", "undefined", "no_interval"]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Positive where the leader is the better one."""
+
+    value: float
+    interval: Interval | None
+
+    @property
+    def is_lead(self) -> bool:
+        return self.interval is not None and self.interval[0] > 0
+
+    @property
+    def is_deficit(self) -> bool:
+        return self.interval is not None and self.interval[1] < 0
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    metric: Metric
+    ranking: Sequence[str]  # the models for which the metric is defined, best first
+    gaps: Mapping[str, Gap]  # the leader against each of the others
+    verdict: Verdict
+    obstacle: Obstacle  # what rules out a clear verdict, whatever the intervals say
+    deciding: Deciding | None
+    dissent: Mapping[str, str]  # the key of each metric that prefers another model, and that model
+
+    @property
+    def leader(self) -> str | None:
+        return self.ranking[0] if self.ranking else None
+
+    @property
+    def runner_up(self) -> str | None:
+        return self.ranking[1] if len(self.ranking) > 1 else None
+
+    @property
+    def level_with_leader(self) -> list[str]:
+        return [name for name, gap in self.gaps.items() if not gap.is_lead]
+
+
+def compare(
+    samples: Mapping[str, Sample],
+    scores: Mapping[str, Scores],
+    estimates: Mapping[str, Mapping[str, Estimate]],
+    metric: Metric,
+    shown: Sequence[Metric],
+    in_sample: Collection[str],
+    progress: Progress,
+) -> Comparison:
+    ranked = ranking(scores, metric)
+    if len(ranked) < 2:
+        return Comparison(metric, ranked, {}, "too_close", "undefined", None, {})
+    leader, runner_up = samples[ranked[0]], samples[ranked[1]]
+    lead = estimates[leader.name][metric.key]
+    gaps = {name: Gap(*paired_gap(metric, lead, estimates[name][metric.key])) for name in ranked[1:]}
+    dissent = {
+        other.key: best_models(scores, other)[0]
+        for other in shown
+        if len(ranking(scores, other)) == len(scores) and leader.name not in best_models(scores, other)
+    }
+    if predict_alike(leader, runner_up):
+        return Comparison(metric, ranked, gaps, "identical", "", None, dissent)
+    obstacle: Obstacle = ""
+    if counted_rows(leader) < FEWEST_ROWS_FOR_A_VERDICT:
+        obstacle = "few_rows"
+    elif leader.name in in_sample:
+        obstacle = "in_sample"
+    elif len(ranked) < len(samples):
+        obstacle = "undefined"
+    elif any(gap.interval is None for gap in gaps.values()):
+        obstacle = "no_interval"
+    clear = not obstacle and all(gap.is_lead for gap in gaps.values())
+    deciding = deciding_rows(leader, runner_up, metric, progress)
+    return Comparison(metric, ranked, gaps, "clear" if clear else "too_close", obstacle, deciding, dissent)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The main metric of always predicting the mean of the scored actuals, and the leader's gap over that."""
+
+    value: float
+    gap: Gap
+
+
+def against_the_mean(sample: Sample, lead: Estimate, metric: Metric, groupings: Sequence[Grouping]) -> Baseline | None:
+    mean = replace(sample, name="the mean", predicted=np.broadcast_to(sample.actuals.mean, len(sample)), predictors=0)
+    found = estimate(mean, score(mean, [metric]), [metric], groupings).get(metric.key)
+    # The mean has no bias by construction, so beating it on bias means nothing.
+    if found is None or metric.direction == "zero":
+        return None
+    gap, interval = paired_gap(metric, lead, found)
+    return Baseline(found.value, Gap(gap, interval if counted_rows(sample) >= FEWEST_ROWS_FOR_A_VERDICT else None))
+
+
+def predict_alike(first: Sample, second: Sample) -> bool:
+    """Equal in every row, but for rounding."""
+    return all(
+        np.allclose(first.predicted[span], second.predicted[span], rtol=1e-14, atol=0) for span in blocks(len(first))
+    )
+
+
+def counted_rows(sample: Sample) -> int:
+    live = sample.actuals.live
+    return len(sample) if live is None else int(live.sum())

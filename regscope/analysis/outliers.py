@@ -1,0 +1,124 @@
+"""The rows whose errors stand out, and what the metrics are without them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from regscope.analysis.influence import largest
+from regscope.arrays import Floats, Ints, blocks
+from regscope.metrics.metric import Metric, Scores
+from regscope.metrics.sample import Sample, all_but
+from regscope.metrics.scoring import score
+from regscope.metrics.terms import Block, squared, sum_terms
+from regscope.parallel import each
+from regscope.progress import Progress
+from regscope.quantiles import quantiles
+
+# These turn a median and a mean absolute deviation into a normal standard deviation.
+MEDIAN_TO_DEVIATION = 1.4826
+MEAN_TO_DEVIATION = 1.2533
+ROUNDING = 1e-13
+WORST_FEW = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Flags:
+    """Row numbers, ascending. A row is flagged when its error lies more than `limit` from `centre`."""
+
+    positive: Ints
+    negative: Ints
+    centre: float
+    limit: float
+
+    @property
+    def rows(self) -> Ints:
+        return union([self.positive, self.negative])
+
+
+@dataclass(frozen=True, eq=False)
+class Concentration:
+    """The share of the squared error that the flagged rows hold or, where none is flagged, the worst few."""
+
+    rows: Ints
+    share: float
+    flagged: bool
+    total: float  # the weighted sum of squared errors
+
+
+@dataclass(frozen=True, eq=False)
+class Without:
+    """Every model's scores without `rows`, which any of the models flagged."""
+
+    rows: Ints
+    scores: Mapping[str, Scores]
+
+
+def flag(sample: Sample, cutoff: float) -> Flags:
+    actuals, count = sample.actuals, len(sample)
+    centre = float(quantiles(sample.errors, count, actuals.weight, [0.5])[0])
+
+    def distance(span: slice | Ints) -> Floats:
+        errors = sample.errors(span)
+        errors -= centre
+        return np.abs(errors, out=errors)
+
+    median = float(quantiles(distance, count, actuals.weight, [0.5])[0])
+    # Nothing nearer than this can be flagged, so one pass finds both the mean and the candidates.
+    total, candidates = 0.0, []
+    for span in blocks(count):
+        block = distance(span)
+        total += float(actuals.weighted(block, span).sum())
+        candidates.append(np.flatnonzero(block > cutoff * MEDIAN_TO_DEVIATION * median) + span.start)
+    limit = cutoff * max(MEDIAN_TO_DEVIATION * median, MEAN_TO_DEVIATION * total / actuals.total_weight)
+    found = np.concatenate(candidates)
+    typical = float(np.abs(actuals.values[:: count // 10_000 + 1]).mean())
+    noise = ROUNDING * np.maximum(np.abs(actuals.values[found]), typical)
+    found = found[distance(found) > np.maximum(limit, noise)]
+    above = sample.errors(found) > centre
+    return Flags(actuals.rows[found[above]], actuals.rows[found[~above]], centre, limit)
+
+
+def concentration(sample: Sample, flags: Flags) -> Concentration:
+    positions = sample.actuals.positions(flags.rows)
+    flagged = bool(len(positions))
+    with np.errstate(all="ignore"):
+        if not flagged:
+            few = max(1, min(WORST_FEW, len(sample) // 4))
+            positions = np.sort(largest(lambda span: Block(sample, span).weighted(squared), len(sample), few))
+        total = float(sum_terms(sample, [squared])[squared])
+        held = float(Block(sample, positions).weighted(squared).sum())
+    return Concentration(sample.actuals.rows[positions], min(held / total, 1) if total else 0.0, flagged, total)
+
+
+def without_outliers(
+    samples: Mapping[str, Sample],
+    flags: Mapping[str, Flags],
+    scores: Mapping[str, Scores],
+    metrics: Sequence[Metric],
+    progress: Progress,
+) -> dict[str, Without]:
+    """Scores without the "positive", the "negative" and "both" kinds of flagged row."""
+    actuals = next(iter(samples.values())).actuals
+
+    def scored_without(rows: Ints) -> Without:
+        positions = actuals.positions(rows)
+        if not len(positions):
+            return Without(rows[:0], {name: {m.key: scores[name][m.key] for m in metrics} for name in samples})
+        kept = all_but(positions, len(actuals))
+        rest = actuals.take(kept)
+        found = each(lambda sample: score(sample.take(kept, rest), metrics), samples, len(actuals), progress)
+        return Without(actuals.rows[positions], found)
+
+    positive = scored_without(union([found.positive for found in flags.values()]))
+    negative = scored_without(union([found.negative for found in flags.values()]))
+    if len(positive.rows) and len(negative.rows):
+        both = scored_without(union([positive.rows, negative.rows]))
+    else:
+        both = positive if len(positive.rows) else negative
+    return {"positive": positive, "negative": negative, "both": both}
+
+
+def union(row_sets: Sequence[Ints]) -> Ints:
+    rows = np.sort(np.concatenate(row_sets))
+    return rows[np.concatenate([[True], rows[1:] != rows[:-1]])] if len(rows) else rows

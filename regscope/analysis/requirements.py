@@ -1,0 +1,54 @@
+"""Limits such as "mae<=300", and whether each model meets them."""
+
+import operator
+import re
+from dataclasses import dataclass
+
+from regscope.analysis.intervals import Interval
+from regscope.errors import InputError
+from regscope.formatting import brief
+from regscope.metrics.metric import Metric
+from regscope.metrics.registry import find_metric
+
+RELATIONS = {"≤": operator.le, "≥": operator.ge, "<": operator.lt, ">": operator.gt}
+PATTERN = re.compile(r"\s*(.+?)\s*([≤≥<>])\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*(%?)\s*")
+
+
+@dataclass(frozen=True)
+class Requirement:
+    metric: Metric
+    relation: str
+    limit: float
+
+    def __str__(self) -> str:
+        share = self.metric.unit == "share"
+        return f"{self.metric.label} {self.relation} {brief(self.limit * (100 if share else 1), 9)}{'%' * share}"
+
+    def holds_for(self, value: float) -> bool:
+        # A value that misses the limit by rounding alone is at the limit.
+        at_limit = abs(value - self.limit) <= 1e-12 * abs(self.limit)
+        return bool(RELATIONS[self.relation](self.limit if at_limit else value, self.limit))
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """An undefined metric fails. `straddles` says that the limit lies within the interval."""
+
+    passes: bool
+    straddles: bool
+
+
+def parse_requirement(text: str) -> Requirement:
+    match = PATTERN.fullmatch(text.replace("<=", "≤").replace(">=", "≥").replace("−", "-"))
+    if match is None:
+        raise InputError(f"{text!r} is not a requirement. Write one as mae<=300, r2>=0.8 or mape<10%.")
+    name, relation, limit, percent = match.groups()
+    metric = find_metric(name)
+    if percent and metric.unit not in ("share", "score"):
+        raise InputError(f"{metric.label} is not a percentage. Give its limit as a number, or use MAPE or WAPE.")
+    return Requirement(metric, relation, float(limit) / (100 if percent else 1))
+
+
+def judge(requirement: Requirement, value: float | None, interval: Interval | None) -> Judgement:
+    straddles = interval is not None and requirement.holds_for(interval[0]) != requirement.holds_for(interval[1])
+    return Judgement(value is not None and requirement.holds_for(value), straddles)

@@ -1,0 +1,99 @@
+"""What the metrics would be if some actuals were outliers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regscope.analysis.cohort import Cohort
+from regscope.analysis.settings import DEFAULT_FACTOR, WhatIf
+from regscope.arrays import Bools, Floats
+from regscope.fits.line import Line
+from regscope.metrics.metric import Metric, Scores
+from regscope.metrics.sample import Sample
+from regscope.metrics.scoring import score
+from regscope.metrics.sizes import RMSLE
+from regscope.parallel import each
+from regscope.progress import Progress
+
+SIGNS = {"positive": 1, "negative": -1}
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """Which of the kept rows move, and by how much: by `factor` where there is one, otherwise by `shift`."""
+
+    moved: Bools
+    shift: float
+    factor: float | None
+
+    def apply(self, actual: Floats, sign: int) -> Floats:
+        positions = np.flatnonzero(self.moved)
+        chosen, values = actual[positions], actual.copy()
+        if self.factor is None:
+            values[positions] = chosen + sign * self.shift
+        else:
+            values[positions] = chosen * self.factor if sign > 0 else chosen / self.factor
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    scores: Mapping[str, Scores]
+    lines: Mapping[str, Line]  # the fits, refitted where that was asked for
+
+
+@dataclass(frozen=True, eq=False)
+class Scenarios:
+    what_if: WhatIf
+    move: Move
+    moved_scored: int
+    outcomes: Mapping[str, Outcome]  # "positive" and "negative"
+    # Where the shift alone leaves RMSLE undefined: the same scenarios under the default factor.
+    rmsle_by_factor: Mapping[str, Outcome] | None
+
+
+def scenarios(
+    cohort: Cohort, baseline: Mapping[str, Scores], what_if: WhatIf, metrics: Sequence[Metric], progress: Progress
+) -> Scenarios:
+    move = move_of(cohort, what_if)
+    outcomes = {name: outcome(cohort, move, sign, what_if.refit, metrics, progress) for name, sign in SIGNS.items()}
+    by_factor = None
+    if move.factor is None and any(
+        baseline[model][RMSLE.key].value is not None and scores[RMSLE.key].value is None
+        for found in outcomes.values()
+        for model, scores in found.scores.items()
+    ):
+        scaled = replace(move, factor=DEFAULT_FACTOR)
+        by_factor = {
+            name: outcome(cohort, scaled, sign, what_if.refit, [RMSLE], progress) for name, sign in SIGNS.items()
+        }
+    moved_scored = move.moved if cohort.held_out is None else move.moved[cohort.held_out]
+    return Scenarios(what_if, move, int(np.count_nonzero(moved_scored)), outcomes, by_factor)
+
+
+def move_of(cohort: Cohort, what_if: WhatIf) -> Move:
+    moved = np.zeros(len(cohort.dataset.actual), dtype=np.bool_)
+    moved[:: what_if.every] = True
+    with np.errstate(all="ignore"):
+        shift = what_if.deviations * cohort.whole_actuals.deviation if what_if.shift is None else what_if.shift
+    return Move(moved if cohort.kept is None else moved[cohort.kept], shift, what_if.factor)
+
+
+def outcome(
+    cohort: Cohort, move: Move, sign: int, refit: bool, metrics: Sequence[Metric], progress: Progress
+) -> Outcome:
+    with np.errstate(all="ignore"):
+        values = move.apply(cohort.whole_actuals.values, sign)
+    lines = cohort.lines
+    if refit:
+        lines = {name: cohort.fit(name, values, progress) for name in lines}
+    scored = values if cohort.held_out is None else values[cohort.held_out]
+    actuals = replace(cohort.actuals, name=f"{cohort.actuals.name}, once moved,", values=scored)
+
+    def rescore(sample: Sample) -> Scores:
+        if refit and sample.name in lines:
+            sample = replace(sample, predicted=lines[sample.name].predict(cohort.features(cohort.held_out)))
+        return score(replace(sample, actuals=actuals), metrics)
+
+    return Outcome(each(rescore, cohort.scored, len(actuals), progress), lines)
