@@ -1,0 +1,5 @@
+import sys
+
+from regscope.cli import main
+
+sys.exit(main())

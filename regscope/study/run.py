@@ -1,0 +1,137 @@
+"""The product as one function: a Spec in, a Result out."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from regscope.analysis.cohort import Cohort, assemble
+from regscope.analysis.corrections import corrected, describe_correction
+from regscope.analysis.requirements import parse_requirement
+from regscope.arrays import Ints
+from regscope.data.align import align
+from regscope.data.dataset import Dataset
+from regscope.data.load import read_table
+from regscope.data.source import Source
+from regscope.data.table import Table
+from regscope.errors import InputError
+from regscope.metrics.metric import Metric
+from regscope.metrics.registry import computed_metrics, find_metric, shown_metrics
+from regscope.metrics.scoring import score
+from regscope.parallel import each
+from regscope.progress import Progress
+from regscope.study.result import EXCLUDED, Result, Scoring
+from regscope.study.spec import Spec
+from regscope.study.stages import STAGES
+
+Value = TypeVar("Value")
+
+
+class Cache:
+    """The last value of each stage, with the settings that it was computed from."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, tuple[Hashable, Any]] = {}
+
+    def holds(self, name: str, key: Hashable) -> bool:
+        return name in self._entries and self._entries[name][0] == key
+
+    def get(self, name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if not self.holds(name, key):
+            self._entries.pop(name, None)
+            self._entries[name] = (key, compute())
+        return cast(Value, self._entries[name][1])
+
+
+def run(
+    spec: Spec,
+    progress: Progress | None = None,
+    stages: Sequence[str] = tuple(STAGES),
+    cache: Cache | None = None,
+    report: Callable[[Result], None] | None = None,
+) -> Result:
+    """Score the models, then run `stages` in that order. `report` sees the Result so far before each one."""
+    progress = progress or Progress()
+    cache = cache or Cache()
+    result = _scored(spec, progress, cache)
+
+    def completed(result: Result, name: str) -> Result:
+        stage = STAGES[name]
+        part = cache.get(name, (result.scoring, stage.reads(spec)), lambda: stage.compute(result, progress))
+        return replace(result, **{name: part})
+
+    wanted = list(dict.fromkeys(["findings", *stages] if "impact" in stages[:1] else stages))
+    pending = [name for name in wanted if not cache.holds(name, (result.scoring, STAGES[name].reads(spec)))]
+    for name in wanted:
+        if name not in pending:
+            result = completed(result, name)
+    for done, name in enumerate(pending):
+        if report is not None:
+            report(result)
+        progress.step(STAGES[name].activity, done / len(pending))
+        result = completed(result, name)
+    return result
+
+
+def _scored(spec: Spec, progress: Progress, cache: Cache) -> Result:
+    metric = find_metric(spec.metric)
+    shown = shown_metrics([spec.metric, *spec.also, *(parse_requirement(t).metric.key for t in spec.requirements)])
+
+    def table(index: int, source: Source) -> Table:
+        return cache.get(f"table {index}", source, lambda: read_table(source, progress))
+
+    tables = [table(index, source) for index, source in enumerate(spec.inputs.sources)]
+    fitting = bool(spec.fitting.methods)
+    dataset = cache.get(
+        "dataset",
+        (spec.inputs, spec.roles, fitting, *map(id, tables)),
+        lambda: align(spec.inputs, tables, spec.roles, progress, fitting=fitting),
+    )
+
+    def scored(name: str, spec: Spec) -> tuple[Cohort, Scoring]:
+        progress.step("Scoring")
+        key = (id(dataset), spec.fitting, spec.predictors, spec.parameters, spec.corrections, spec.exclusions)
+        # The cached cohort keeps its dataset alive, so no other dataset can have the same id.
+        cohort = cache.get(f"{name} cohort", key, lambda: _cohort(spec, dataset, progress))
+        return cohort, cache.get(f"{name} scores", (cohort, shown), lambda: _scoring(cohort, shown, progress))
+
+    cohort, scoring = scored("full", replace(spec, exclusions=()))
+    result = Result(spec, cohort, metric, shown, scoring, None)
+    if spec.exclusions:
+        cohort, remaining = scored("reduced", spec)
+        reduced = Result(spec, cohort, metric, shown, remaining, scoring)
+        return reduced if reduced.excluded else result
+    return result
+
+
+def _cohort(spec: Spec, dataset: Dataset, progress: Progress) -> Cohort:
+    predictions = dict(dataset.predictions)
+    left_out: list[tuple[str, Ints]] = []
+    for model, kind in spec.corrections:
+        remedy = describe_correction(kind)
+        if model in predictions:
+            predictions[model] = corrected(predictions[model], dataset.rows, kind)
+            left_out.append((f"{model} has no value once {remedy}", np.flatnonzero(~np.isfinite(predictions[model]))))
+    for exclusion in spec.exclusions:
+        positions = dataset.observations(exclusion.rows)
+        left_out.append(
+            (f"{EXCLUDED}: {exclusion.reason}" if exclusion.reason else EXCLUDED, positions[positions >= 0])
+        )
+    known = {
+        name.strip().casefold() for name in ("", *predictions, *dataset.model_choices, *spec.fitting.methods, "ols")
+    }
+    for model, _ in (*spec.predictors, *spec.corrections):
+        if model.strip().casefold() not in known:
+            raise InputError(f"There is no model called {model!r}. The models are {', '.join(predictions) or 'ols'}.")
+    return assemble(dataset, predictions, left_out, spec.fitting, dict(spec.predictors), spec.parameters, progress)
+
+
+def _scoring(cohort: Cohort, shown: tuple[Metric, ...], progress: Progress) -> Scoring:
+    metrics = computed_metrics(shown)
+    scores = each(lambda sample: score(sample, metrics), cohort.scored, len(cohort.actuals), progress)
+    train = {
+        name: scores[name] if cohort.held_out is None else score(cohort.training(name), metrics)
+        for name in cohort.lines
+    }
+    return Scoring(scores, train)

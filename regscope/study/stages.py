@@ -1,0 +1,133 @@
+"""The stages that follow the metrics. Each reads a Result and gives one of its parts."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regscope.analysis import comparison, outliers
+from regscope.analysis.checks import checks
+from regscope.analysis.curves import Curves, curves
+from regscope.analysis.grouping import groupings
+from regscope.analysis.influence import Influence, most_influential, offers_influence
+from regscope.analysis.intervals import Estimate, estimate
+from regscope.analysis.requirements import judge, parse_requirement
+from regscope.analysis.scenarios import Scenarios, scenarios
+from regscope.analysis.segments import Segments, segments
+from regscope.analysis.sweeps import Sweeps, sweeps
+from regscope.fits.least_squares import leverage_and_cook
+from regscope.metrics.sample import Sample
+from regscope.parallel import each
+from regscope.progress import Progress
+from regscope.study.result import Findings, Impact, Leverage, Result, Shapes
+from regscope.study.spec import Spec
+
+
+@dataclass(frozen=True)
+class Stage:
+    activity: str
+    compute: Callable[[Result, Progress], Any]
+    # The part of the Spec that it reads, beyond what decides the scores.
+    reads: Callable[[Spec], Hashable]
+
+
+def find(result: Result, progress: Progress) -> Findings:
+    cohort, spec, scores, metric = result.cohort, result.spec, result.scores, result.metric
+    groups = groupings(cohort.actuals, spec.independent)
+
+    def examine(sample: Sample) -> tuple[outliers.Flags, outliers.Concentration, dict[str, Estimate]]:
+        with np.errstate(all="ignore"):
+            flags = outliers.flag(cohort.whole[sample.name], spec.cutoff)
+        progress.check()
+        return flags, outliers.concentration(sample, flags), estimate(sample, scores[sample.name], result.shown, groups)
+
+    examined = each(examine, cohort.scored, len(cohort.actuals), progress)
+    estimates = {name: found[2] for name, found in examined.items()}
+    compared = baseline = None
+    if len(scores) > 1:
+        compared = comparison.compare(
+            cohort.scored, scores, estimates, metric, result.shown, cohort.in_sample, progress
+        )
+    progress.check()
+    if lead := estimates[result.leader].get(metric.key):
+        baseline = comparison.against_the_mean(cohort.scored[result.leader], lead, metric, groups)
+    requirements = {
+        wanted: {
+            name: judge(wanted, found.value, found.interval)
+            if (found := estimates[name].get(wanted.metric.key))
+            else judge(wanted, None, None)
+            for name in scores
+        }
+        for wanted in map(parse_requirement, spec.requirements)
+    }
+    return Findings(
+        flags={name: found[0] for name, found in examined.items()},
+        concentration={name: found[1] for name, found in examined.items()},
+        estimates=estimates,
+        comparison=compared,
+        baseline=baseline,
+        requirements=requirements,
+        notices=[*result.dataset.notices, *checks(cohort, scores, progress)],
+        clusters=int(np.count_nonzero(groups[0].shares)) if len(groups) > 1 else 0,
+    )
+
+
+def imagine(result: Result, progress: Progress) -> Scenarios:
+    return scenarios(result.cohort, result.scores, result.spec.what_if, result.shown, progress)
+
+
+def weigh_outliers(result: Result, progress: Progress) -> Impact:
+    assert result.findings is not None
+    samples, metric = result.cohort.scored, result.metric
+
+    def influence(sample: Sample) -> list[Influence]:
+        value = result.scores[sample.name][metric.key].value
+        return (
+            []
+            if value is None or not offers_influence(metric, len(sample))
+            else most_influential(sample, metric, value)
+        )
+
+    without = outliers.without_outliers(samples, result.findings.flags, result.scores, result.shown, progress)
+    return Impact(without, each(influence, samples, len(result.cohort.actuals), progress))
+
+
+def divide(result: Result, progress: Progress) -> Segments | None:
+    spec = result.spec
+    if not spec.by:
+        return None
+    return segments(result.cohort, spec.by, result.metric, result.shown, result.leader, spec.independent, progress)
+
+
+def trace(result: Result, progress: Progress) -> Shapes:
+    cohort = result.cohort
+
+    def trace_one(sample: Sample) -> Curves:
+        return curves(sample, [m for m in result.shown if result.scores[sample.name][m.key].value is not None])
+
+    leverage = None
+    if "ols" in cohort.lines:
+        training = cohort.training("ols")
+        features = cohort.features(None if cohort.held_out is None else ~cohort.held_out)
+        found = leverage_and_cook(cohort.lines["ols"], features, training.errors(), training.actuals.weight, progress)
+        leverage = Leverage(training.actuals.rows, *found)
+    return Shapes(each(trace_one, cohort.scored, len(cohort.actuals), progress), leverage)
+
+
+def sweep(result: Result, progress: Progress) -> Sweeps:
+    spec = result.spec
+    return sweeps(result.cohort, result.scores, spec.what_if, -1 if spec.sweep_down else 1, result.shown, progress)
+
+
+# Named as the fields of Result that they fill.
+STAGES = {
+    "findings": Stage("Comparing", find, lambda spec: (spec.metric, spec.cutoff, spec.independent, spec.requirements)),
+    "scenarios": Stage("Adding outliers", imagine, lambda spec: spec.what_if),
+    "impact": Stage("Weighing outliers", weigh_outliers, lambda spec: (spec.metric, spec.cutoff)),
+    "segments": Stage("Scoring segments", divide, lambda spec: (spec.metric, spec.by, spec.independent)),
+    "shapes": Stage("Tracing curves", trace, lambda spec: ()),
+    "sweeps": Stage("Sweeping", sweep, lambda spec: (spec.what_if, spec.sweep_down)),
+}
+# The curves and sweeps are only ever drawn.
+NUMBER_STAGES = ("findings", "scenarios", "impact", "segments")
