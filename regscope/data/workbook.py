@@ -29,7 +29,7 @@ def read_workbook(source: Source, path: Path, progress: Progress, most: int | No
     try:
         package = Package(path, source.name)
         with path.open("rb") as file:
-            book = arrow.patiently(partial(CalamineWorkbook.from_filelike, file, load_merged_cells=False), progress)
+            book = arrow.patiently(partial(CalamineWorkbook.from_filelike, file), progress)
         sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         title, sheet = _choose(source, book, sheets, package, progress)
         rows = _rows(source, sheet, progress, most and most + HEAD_ROWS + (source.reading.header_row or 0))
@@ -61,7 +61,7 @@ def read_workbook(source: Source, path: Path, progress: Progress, most: int | No
 def _choose(source: Source, book: Any, sheets: Sequence[str], package: Package, progress: Progress) -> tuple[str, Any]:
     def load(title: str) -> Any:
         package.check_extent(title, progress)
-        return arrow.patiently(partial(book.get_sheet_by_name, title), progress)
+        return arrow.patiently(partial(book.get_sheet_by_name, title, load_merged_cells=False), progress)
 
     wanted = source.reading.sheet
     if wanted is not None:
