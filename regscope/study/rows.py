@@ -1,0 +1,62 @@
+"""What a Result says about single observations, for the row table and the per-row export.
+
+`positions` index the dataset's observations, so they reach excluded and training rows too.
+"""
+
+import numpy as np
+
+from regscope.arrays import Bools, Floats, Ints
+from regscope.study.result import Result
+
+FLAG_NAMES = {1: "too low", 0: "", -1: "too high"}
+
+
+def errors(result: Result, model: str, positions: Ints | slice) -> Floats:
+    return result.dataset.actual[positions] - result.cohort.predictions[model][positions]
+
+
+def error_shares(result: Result, model: str, positions: Ints | slice) -> Floats:
+    """Each row's share of the model's squared error. NaN for a row that is not scored, or before the findings."""
+    dataset = result.dataset
+    total = result.findings.concentration[model].total if result.findings else 0.0
+    with np.errstate(all="ignore"):
+        squares = np.square(errors(result, model, positions))
+        shares = squares * (1 if dataset.weight is None else dataset.weight[positions]) / (total or np.nan)
+    if len(result.cohort.actuals) < len(dataset.rows):
+        shares[~among(dataset.rows[positions], result.cohort.actuals.rows)] = np.nan
+    return np.asarray(shares)
+
+
+def flag_signs(result: Result, model: str, positions: Ints | slice) -> Ints:
+    """Keys of FLAG_NAMES: 1 for a positive outlier, whose prediction is too low, and −1 for a negative one."""
+    rows = result.dataset.rows[positions]
+    signs = np.zeros(len(rows), dtype=np.int8)
+    if result.findings is not None:
+        flags = result.findings.flags[model]
+        signs[among(rows, flags.positive)] = 1
+        signs[among(rows, flags.negative)] = -1
+    return signs
+
+
+def status_names(result: Result) -> list[str]:
+    """What `statuses` indexes: scored, used for training, or the reason why a row is left out."""
+    cohort = result.cohort
+    later = cohort.ledger[len(result.dataset.ledger) :]
+    return ["scored" if cohort.held_out is None else "held out", "training", *(entry.reason for entry in later)]
+
+
+def statuses(result: Result, positions: Ints | slice) -> Ints:
+    cohort, rows = result.cohort, result.dataset.rows[positions]
+    codes = np.zeros(len(rows), dtype=np.int32)
+    if cohort.held_out is not None:
+        codes[~among(rows, cohort.actuals.rows)] = 1
+    for code, entry in enumerate(cohort.ledger[len(result.dataset.ledger) :], 2):
+        codes[among(rows, entry.rows)] = code
+    return codes
+
+
+def among(rows: Ints, ascending: Ints) -> Bools:
+    if not len(ascending):
+        return np.zeros(len(rows), dtype=np.bool_)
+    found = np.minimum(np.searchsorted(ascending, rows.astype(ascending.dtype, copy=False)), len(ascending) - 1)
+    return np.asarray(ascending[found] == rows)
