@@ -39,7 +39,7 @@ def build_spec(data: Data, options: Mapping[str, Any]) -> Spec:
         pairs = {**{name: name for name in names}, **renamed}
         return {field: _plain(name, given.pop(name)) for field, name in pairs.items() if name in given}
 
-    inputs = spec.inputs
+    saved, inputs = spec, spec.inputs
     truth = _source(given.pop("truth"), "truth") if "truth" in given else inputs.truth
     others = (
         tuple(_source(other, "predictions") for other in _many(given.pop("join"))) if "join" in given else inputs.others
@@ -86,6 +86,10 @@ def build_spec(data: Data, options: Mapping[str, Any]) -> Spec:
     )
     if given:
         raise TypeError(f"unknown option {next(iter(given))!r}")
+    if saved.exclusions:
+        from regscope.study.project import check_same_rows
+
+        check_same_rows(saved, spec)
     return spec
 
 

@@ -4,11 +4,12 @@ import hashlib
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from regscope.atomic import atomic_write
-from regscope.data.source import Inputs, Source
+from regscope.data.source import Inputs, Roles, Source
 from regscope.errors import InputError
 from regscope.formatting import listing
 from regscope.progress import Progress
@@ -29,8 +30,7 @@ class Project:
 
     def relocated(self, index: int, path: Path) -> "Project":
         """The saved hash stays, so that `checked` notices if this is some other file."""
-        source = self.spec.inputs.sources[index]
-        return replace(self, spec=_with_source(self.spec, index, Source.of_file(path, source.reading)))
+        return replace(self, spec=_with_file(self.spec, index, path))
 
     def checked(self, progress: Progress) -> tuple[Spec, list[str]]:
         """The Spec to run, and the names of the sources that have changed. If any has, the exclusions are gone."""
@@ -92,8 +92,7 @@ def check_same_rows(saved: Spec, overridden: Spec) -> None:
 def for_another_file(spec: Spec, path: Path) -> Spec:
     """The same review of another main file, without whatever was decided about the old file's content."""
     # A chosen sheet, separator and so on are kept: next month's file comes from the same system.
-    moved = _with_source(spec, 0, Source.of_file(path, spec.inputs.main.reading))
-    return replace(moved, exclusions=(), notes="", corrections=())
+    return replace(_with_file(spec, 0, path), exclusions=(), notes="", corrections=())
 
 
 def _row_identity(spec: Spec) -> object:
@@ -107,11 +106,32 @@ def _row_identity(spec: Spec) -> object:
     return layouts, names, roles.by_position
 
 
-def _with_source(spec: Spec, index: int, source: Source) -> Spec:
+def _with_file(spec: Spec, index: int, path: Path) -> Spec:
     sources = list(spec.inputs.sources)
-    sources[index] = source
+    if len(sources) > 1:
+        spec = _with_columns_of(spec, sources[index].name, path.name)
+    sources[index] = Source.of_file(path, sources[index].reading)
     main, truth = sources.pop(0), sources.pop(0) if spec.inputs.truth else None
     return replace(spec, inputs=Inputs(main, truth, tuple(sources)))
+
+
+def _with_columns_of(spec: Spec, old_file: str, new_file: str) -> Spec:
+    """Joined files' columns of one name are known as "price (march.csv)", so they follow the file's name."""
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(renamed, value))
+        if isinstance(value, str) and value.endswith(f" ({old_file})"):
+            return value.removesuffix(f" ({old_file})") + f" ({new_file})"
+        return value
+
+    return replace(
+        spec,
+        roles=Roles(*renamed(astuple(spec.roles))),
+        by=renamed(spec.by),
+        predictors=renamed(spec.predictors),
+        corrections=renamed(spec.corrections),
+    )
 
 
 def _digest(source: Source, progress: Progress) -> str:

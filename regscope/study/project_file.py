@@ -84,7 +84,7 @@ def _parse(document: Any, path: Path) -> tuple[Spec, tuple[str, ...]]:
     folder = _folder(path)
     inputs = Inputs(
         _source(saved.main, folder),
-        saved.truth and _source(saved.truth, folder),
+        _source(saved.truth, folder) if saved.truth else None,
         tuple(_source(other, folder) for other in saved.others),
     )
     spec = record(Spec, document.get("settings"), "settings", inputs=inputs)

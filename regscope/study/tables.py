@@ -29,6 +29,7 @@ class Cell:
     metric: Metric | None = None
     model: str = ""  # set on the cell that names a model
     interval: tuple[float, float] | None = None
+    change: float | None = None  # the number that `detail` rounds, where that is a change
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +143,8 @@ def influence_table(result: Result, model: str) -> Grid:
         error = float(sample.errors(sample.actuals.positions(source))[0])
         flagged = any(len(positions_in(side, source)) for side in (flags.positive, flags.negative))
         change = metric.show_change(score.value, found.without)
-        without = Cell(metric.show(found.without), found.without, change, metric=metric)
+        amount = metric.change(score.value, found.without) if change else None
+        without = Cell(metric.show(found.without), found.without, change, metric=metric, change=amount)
         rows.append(
             [Cell(str(found.row), found.row), Cell(number(error, signed=True), error, "flagged" * flagged), without]
         )
@@ -283,7 +285,8 @@ def _score(metric: Metric, score: Score) -> Cell:
 
 def _changed(metric: Metric, before: Scores, after: Scores) -> Cell:
     change = metric.show_change(before[metric.key].value, after[metric.key].value)
-    return replace(_score(metric, after[metric.key]), detail=change)
+    amount = metric.change(before[metric.key].value, after[metric.key].value) if change else None
+    return replace(_score(metric, after[metric.key]), detail=change, change=amount)
 
 
 def _best(scores: Mapping[str, Scores], metric: Metric) -> list[str]:
