@@ -1,0 +1,116 @@
+"""Turning any number of rows into what one view can show, and finding rows under the mouse. Nothing is sampled."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regscope.analysis.outliers import union
+from regscope.arrays import Floats, Ints, blocks
+from regscope.metrics.sample import positions_in
+from regscope.plots.figure import Cloud, Figure, Frame, Span, View
+from regscope.progress import Progress
+
+MOST_POINTS = 10_000
+MOST_SPARSE_POINTS = 1_500
+CELL_PIXELS = 2
+# A row is sparse when its patch of this many cells a side holds few others.
+PATCH_CELLS = 4
+MOST_IN_A_SPARSE_PATCH = 3
+FAINTEST_SHADE = 70
+REACH_PIXELS = 8
+BLOCK = 131_072
+SELECTED = "text"
+
+
+def is_dense(figure: Figure) -> bool:
+    return any(len(cloud.rows) > MOST_POINTS for cloud in figure.clouds)
+
+
+def framed(figure: Figure, progress: Progress) -> Figure:
+    """The figure, ready to be drawn in its full view."""
+    return replace(figure, frames=frames_of(figure, View(figure.x.span, figure.y.span), progress))
+
+
+def frames_of(figure: Figure, view: View, progress: Progress) -> list[Frame]:
+    return [frame_of(cloud, view, progress) for cloud in figure.clouds if not cloud.strip]
+
+
+def selection_frames(figure: Figure, rows: Ints, view: View, progress: Progress) -> list[Frame]:
+    found = []
+    for cloud in figure.clouds if len(rows) else ():
+        if not cloud.emphasis:
+            at = positions_in(cloud.rows, rows)
+            chosen = replace(cloud, x=cloud.x[at], y=cloud.y[at], rows=cloud.rows[at], ink=SELECTED, strip=False)
+            found.append(frame_of(chosen, view, progress))
+    return found
+
+
+def frame_of(cloud: Cloud, view: View, progress: Progress) -> Frame:
+    if len(cloud.rows) <= MOST_POINTS:
+        return Frame(cloud, view, np.flatnonzero(np.isfinite(cloud.x) & np.isfinite(cloud.y)))
+    across, up = (max(1, pixels // (CELL_PIXELS * PATCH_CELLS)) * PATCH_CELLS for pixels in (view.width, view.height))
+    # A border of cells catches the rows that lie outside the view.
+    counts = np.zeros((up + 2) * (across + 2), dtype=np.int64)
+    cells = np.empty(len(cloud.rows), dtype=np.int32)
+    for span in blocks(len(cells), BLOCK):
+        progress.check()
+        cells[span] = _bins(cloud.y[span], view.y, up) * (across + 2) + _bins(cloud.x[span], view.x, across)
+        np.add.at(counts, cells[span], 1)
+    inside = counts.reshape(up + 2, across + 2)[1:-1, 1:-1]
+    crowded = inside.sum() > MOST_POINTS
+    drawn = np.pad(_sparse(inside) if crowded else inside > 0, 1).ravel()
+    points = [np.flatnonzero(drawn.take(cells[span])) + span.start for span in blocks(len(cells), BLOCK) if drawn.any()]
+    return Frame(cloud, view, np.concatenate([np.empty(0, np.int64), *points]), _shade(inside) if crowded else None)
+
+
+def nearest(clouds: Sequence[Cloud], x: float, y: float, view: View, progress: Progress) -> tuple[Cloud, int] | None:
+    """The row within reach of a click, as its cloud and its position there."""
+    per_x, per_y = (view.x[1] - view.x[0]) / view.width, (view.y[1] - view.y[0]) / view.height
+    best, found = float(REACH_PIXELS), None
+    box = View((x - per_x * best, x + per_x * best), (y - per_y * best, y + per_y * best))
+    for cloud in clouds:
+        for near in () if cloud.strip else _inside(cloud, box, progress):
+            distances = np.hypot((cloud.x[near] - x) / per_x, (cloud.y[near] - y) / per_y)
+            if len(near) and distances.min() < best:
+                best, found = float(distances.min()), (cloud, int(near[distances.argmin()]))
+    return found
+
+
+def rows_within(clouds: Sequence[Cloud], box: View, progress: Progress) -> Ints:
+    found = [cloud.rows[inside] for cloud in clouds for inside in _inside(cloud, box, progress)]
+    return union([np.empty(0, np.int32), *found])
+
+
+def _inside(cloud: Cloud, box: View, progress: Progress) -> Iterator[Ints]:
+    for span in blocks(len(cloud.rows), BLOCK):
+        progress.check()
+        x, y = cloud.x[span], cloud.y[span]
+        within = (x >= box.x[0]) & (x <= box.x[1])
+        yield np.flatnonzero(within if cloud.strip else within & (y >= box.y[0]) & (y <= box.y[1])) + span.start
+
+
+def _bins(values: Floats, span: Span, count: int) -> Ints:
+    """1 to `count` inside the span. Gaps land in the border too, since `fmax` passes over NaN."""
+    with np.errstate(all="ignore"):
+        scaled = values - span[0]
+        scaled *= count / (span[1] - span[0])
+        scaled += 1
+    return np.fmin(np.fmax(scaled, 0, out=scaled), count + 1, out=scaled).astype(np.int32)
+
+
+def _sparse(counts: Ints) -> NDArray[np.bool_]:
+    """The cells whose rows stand apart, and so are drawn as points too."""
+    up, across = counts.shape
+    patches = counts.reshape(up // PATCH_CELLS, PATCH_CELLS, across // PATCH_CELLS, PATCH_CELLS).sum(axis=(1, 3))
+    most = MOST_IN_A_SPARSE_PATCH
+    while most > 1 and patches[patches <= most].sum() > MOST_SPARSE_POINTS:
+        most -= 1
+    return np.asarray((patches <= most).repeat(PATCH_CELLS, 0).repeat(PATCH_CELLS, 1) & (counts > 0))
+
+
+def _shade(counts: Ints) -> NDArray[np.uint8]:
+    """Logarithmic, from a floor at which a single row still shows."""
+    strength = np.log(np.maximum(counts, 1)) / np.log(max(int(counts.max()), 4))
+    return np.where(counts > 0, FAINTEST_SHADE + (255 - FAINTEST_SHADE) * strength, 0).astype(np.uint8)

@@ -1,0 +1,73 @@
+"""A legend that flows beneath its plot, where it covers no rows."""
+
+from collections.abc import Iterator
+
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from regscope.plots.figure import Cloud, Curve, Figure, Layer, Rule
+from regscope.plots.literal import shortened
+from regscope.plots.theme import LIGHT, Theme, symbol_of
+
+KEY_WIDTH, GAP = 17, 10
+
+
+def paint_symbol(painter: QPainter, centre: QPointF, symbol: str, size: float, colour: str) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(centre)
+    painter.scale(size, size)
+    painter.fillPath(Symbols[symbol], QColor(colour))
+    painter.restore()
+
+
+class Legend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._layers: list[Layer] = []
+        self._theme = LIGHT
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def show_figure(self, figure: Figure, theme: Theme) -> None:
+        self._layers, self._theme = [layer for layer in figure.layers if layer.label], theme
+        self.setAccessibleName("Legend: " + ", ".join(layer.label for layer in self._layers))
+        self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().height())
+
+    def heightForWidth(self, width: int) -> int:
+        return int(max((area.bottom() for _, _, area in self._entries(width)), default=self.fontMetrics().height()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for layer, text, area in self._entries(self.width()):
+                self._paint_key(painter, layer, QPointF(area.left() + 7, area.center().y()))
+                painter.setPen(QColor(self._theme.muted))
+                painter.drawText(area.adjusted(KEY_WIDTH, 0, GAP, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
+    def _entries(self, width: int) -> Iterator[tuple[Layer, str, QRectF]]:
+        metrics, x, y = self.fontMetrics(), 0, 0
+        for layer in self._layers:
+            text = shortened(layer.label, 30)
+            needed = KEY_WIDTH + metrics.horizontalAdvance(text)
+            if x and x + needed > width:
+                x, y = 0, y + metrics.height()
+            yield layer, text, QRectF(x, y, needed, metrics.height())
+            x += needed + GAP
+
+    def _paint_key(self, painter: QPainter, layer: Layer, centre: QPointF) -> None:
+        colour = self._theme.colour(layer.ink)
+        if isinstance(layer, Curve | Rule):
+            style = Qt.PenStyle.DashLine if layer.dashed else Qt.PenStyle.SolidLine
+            painter.setPen(QPen(QColor(colour), 1 if layer.dashed or isinstance(layer, Rule) else 2, style))
+            painter.drawLine(centre - QPointF(6, 0), centre + QPointF(6, 0))
+            if isinstance(layer, Curve) and layer.marked:
+                paint_symbol(painter, centre, symbol_of(layer.ink), 8, colour)
+        else:
+            paint_symbol(painter, centre, layer.symbol if isinstance(layer, Cloud) else "s", 8, colour)

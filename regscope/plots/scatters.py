@@ -1,0 +1,206 @@
+"""Figures with a point for every row."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from regscope.analysis.scenarios import SIGNS
+from regscope.arrays import Floats, Ints
+from regscope.fits.line import Line
+from regscope.formatting import brief
+from regscope.plots.along import BY_ACTUAL, PREDICTED, Placement, default_place, placement, trend
+from regscope.plots.density import MOST_POINTS
+from regscope.plots.figure import Axis, Bars, Cloud, Curve, Figure, Layer, Rule, extent, span_of
+from regscope.plots.theme import Ink
+from regscope.study.result import Result
+
+ERROR_LABEL = "Error (above 0: predicted too low)"
+LINE_STEPS = 200
+FEW_ROWS = 30
+SCENARIOS = ("baseline", *SIGNS)
+
+
+def ink_of(result: Result, model: str) -> int:
+    return result.models.index(model)
+
+
+def actual_vs_predicted(result: Result, model: str) -> Figure:
+    sample = result.cohort.whole[model]
+    x, y = sample.predicted, sample.actuals.values
+    span = span_of(x, y)
+    layers: list[Layer] = [Rule("diagonal", label="Perfect"), *_rows(result, model, x, y)]
+    caption = "Points above the diagonal were predicted too low."
+    axes = Axis(f"Predicted by {model}", span), Axis(f"Actual: {sample.actuals.name}", span)
+    return Figure("Actual against predicted", *axes, layers, caption, can_log=True)
+
+
+def prediction_line(result: Result, model: str, place: str = "") -> Figure:
+    cohort = result.cohort
+    place = place or default_place(cohort)
+    along, sample = placement(cohort, model, place), cohort.whole[model]
+    lines = _fitted_curves(result, cohort.lines, place, along)
+    predictions: list[Layer] = [*lines]
+    if model not in cohort.lines or not lines:
+        cloud = Cloud(along.x, sample.predicted, sample.actuals.rows, ink_of(result, model), model)
+        predictions = [cloud, *lines, *_predicted_curve(result, model, place, along, sample.predicted, "")]
+    actual, *flagged = _rows(result, model, along.x, sample.actuals.values, "points", split=False)
+    span = span_of(sample.actuals.values, sample.predicted, *(line.y for line in lines))
+    caption = f"The actuals, and what {model} predicts for them."
+    layers = [actual, *predictions, *flagged]
+    return Figure("Prediction line", along.axis, Axis(sample.actuals.name, span), layers, caption, can_log=True)
+
+
+def residuals(result: Result, model: str, place: str = PREDICTED) -> Figure:
+    sample, along = result.cohort.whole[model], placement(result.cohort, model, place)
+    errors = sample.errors()
+    layers: list[Layer] = [Rule("horizontal", dashed=False), *_rows(result, model, along.x, errors)]
+    if result.findings is not None and len((flags := result.findings.flags[model]).rows):
+        layers += [Rule("horizontal", flags.centre + side * flags.limit) for side in (1, -1)]
+    x, y = trend(along.x, errors, sample.actuals.weight)
+    if len(x) > 2 and not along.axis.names:
+        layers.append(Curve(x, y, "text", "Trend", width=1.6))
+    caption = "A good model leaves a level band around zero. Rows beyond the dashed lines are flagged."
+    return Figure("Residuals", along.axis, Axis(ERROR_LABEL, span_of(errors, [0])), layers, caption)
+
+
+def error_histogram(result: Result, model: str) -> Figure:
+    sample = result.cohort.whole[model]
+    errors, weight = sample.errors(), sample.actuals.weight
+    span = span_of(errors)
+    counts, edges = np.histogram(errors, int(np.clip(2 * len(errors) ** (1 / 3) + 3, 5, 80)), span, weights=weight)
+    floor = np.broadcast_to(0.0, len(errors))
+    layers: list[Layer] = [
+        Bars(edges[:-1], edges[1:], np.zeros(len(counts)), counts.astype(np.float64), ink_of(result, model)),
+        Rule("vertical"),
+        Cloud(errors, floor, sample.actuals.rows, "points", strip=True),
+        *_flagged(result, model, errors, floor),
+    ]
+    height = Axis("Rows" if weight is None else "Weight", span_of(counts, [0]), "count" if weight is None else "number")
+    return Figure("Residuals", Axis(ERROR_LABEL, span), height, layers, "How the errors are spread.")
+
+
+def normal_quantiles(result: Result, model: str) -> Figure:
+    from scipy.special import ndtri
+
+    sample = result.cohort.whole[model]
+    errors, actuals = sample.errors(), sample.actuals
+    order = np.argsort(errors)
+    mass = actuals.weighted(np.ones(len(errors)), order)
+    expected = np.empty(len(errors))
+    expected[order] = ndtri((np.cumsum(mass) - mass / 2) / mass.sum())
+    ends = np.array(extent([expected]))
+    quartiles = ndtri([0.25, 0.75])
+    low, high = np.interp(quartiles, np.clip(expected[order], *ends), errors[order])
+    normal = Curve(ends, low + (ends - quartiles[0]) * (high - low) / np.ptp(quartiles), "muted", "Normal", 1.2, True)
+    axes = Axis("Normal quantile", span_of(ends)), Axis(ERROR_LABEL, span_of(errors))
+    caption = "Normal errors follow the line. Ends that bend away from it are heavy tails."
+    return Figure("Residuals", *axes, [normal, *_rows(result, model, expected, errors)], caption)
+
+
+def scenario_figures(result: Result, model: str, place: str = "") -> list[Figure]:
+    """Baseline, positive and negative, on shared axes."""
+    scenarios, cohort = result.scenarios, result.cohort
+    assert scenarios is not None
+    place = place or default_place(cohort)
+    along, sample, move = placement(cohort, model, place), cohort.whole[model], scenarios.move
+    rows, moved, still = sample.actuals.rows, np.flatnonzero(move.moved), ~move.moved
+    rest = Cloud(along.x[still], sample.actuals.values[still], rows[still], "points", "Actual")
+
+    def line_of(lines: Mapping[str, Line], predicted: Floats) -> list[Curve]:
+        exact = _fitted_curves(result, {model: lines[model]}, place, along) if model in lines else []
+        return exact or _predicted_curve(result, model, place, along, predicted, model)
+
+    fixed = line_of(cohort.lines, sample.predicted)
+    layers: list[list[Layer]] = [
+        [rest, Cloud(along.x[moved], sample.actuals.values[moved], rows[moved], "muted", "To be moved", "d"), *fixed]
+    ]
+    titles = ["Baseline"]
+    for name, sign in SIGNS.items():
+        curves, lines = fixed, scenarios.outcomes[name].lines
+        if scenarios.what_if.refit and model in lines:
+            before = [Curve(curve.x, curve.y, "muted", "Before", 1.2, True) for curve in fixed]
+            curves = [*before, *line_of(lines, lines[model].predict(cohort.features()))]
+        values = move.apply(sample.actuals.values, sign)[moved]
+        layers.append(
+            [rest, Cloud(along.x[moved], values, rows[moved], name, "Moved", "t1" if sign > 0 else "t"), *curves]
+        )
+        size = brief(sign * move.shift, signed=True) if move.factor is None else "×÷"[sign < 0] + brief(move.factor)
+        titles.append(f"{name.capitalize()} outliers ({size})")
+    drawn = {id(layer): layer.y for group in layers for layer in group if isinstance(layer, Cloud | Curve)}
+    height = Axis(sample.actuals.name, span_of(*drawn.values()))
+    return [Figure(title, along.axis, height, group) for title, group in zip(titles, layers, strict=True)]
+
+
+def error_against_error(result: Result, first: str, second: str) -> Figure:
+    scored = result.cohort.scored
+    x, y, actuals = scored[first].absolute_errors(), scored[second].absolute_errors(), result.cohort.actuals
+    layers: list[Layer] = [Rule("diagonal", label="Equally good"), Cloud(x, y, actuals.rows, "points")]
+    compared = result.findings and result.findings.comparison
+    if compared and compared.deciding and [first, second] == list(compared.ranking[:2]):
+        at = actuals.positions(compared.deciding.rows)
+        layers.append(Cloud(x[at], y[at], actuals.rows[at], ink_of(result, first), "Deciding rows", "d", len(at) < 50))
+    span = span_of(x, y, [0])
+    caption = f"Above the diagonal, {first} is closer than {second}."
+    return Figure("Row by row", Axis(f"Miss of {first}", span), Axis(f"Miss of {second}", span), layers, caption)
+
+
+def leverage_figure(result: Result) -> Figure:
+    assert result.shapes is not None and result.shapes.leverage is not None
+    found = result.shapes.leverage
+    axes = Axis("Leverage", span_of(found.leverage, [0])), Axis("Cook's distance", span_of(found.cook, [0]))
+    cloud = Cloud(found.leverage, found.cook, found.rows, ink_of(result, "ols"))
+    return Figure("Pull on least squares", *axes, [cloud], "Rows high up move the line most.")
+
+
+def _rows(result: Result, model: str, x: Floats, y: Floats, ink: Ink | None = None, split: bool = True) -> list[Cloud]:
+    """Every kept row, then the flagged ones again. Training rows are grey beside the held-out ones."""
+    rows, held_out = result.cohort.whole_actuals.rows, result.cohort.held_out
+    colour = ink_of(result, model) if ink is None else ink
+    if held_out is None or not split:
+        clouds = [Cloud(x, y, rows, colour, "Row" if ink is None else "Actual")]
+    else:
+        parts: list[tuple[Ints, Ink, str]] = [
+            (np.flatnonzero(~held_out), "points", "Training"),
+            (np.flatnonzero(held_out), colour, "Held out"),
+        ]
+        clouds = [Cloud(x[at], y[at], rows[at], part_ink, label) for at, part_ink, label in parts]
+    return [*clouds, *_flagged(result, model, x, y)]
+
+
+def _flagged(result: Result, model: str, x: Floats, y: Floats) -> list[Cloud]:
+    if result.findings is None:
+        return []
+    flags, actuals = result.findings.flags[model], result.cohort.whole_actuals
+    sides = [(flags.positive, "positive", "Far too low", "t1"), (flags.negative, "negative", "Far too high", "t")]
+    return [
+        Cloud(x[at], y[at], rows, ink, label, symbol, emphasis=True)
+        for rows, ink, label, symbol in sides
+        if len(at := actuals.positions(rows))
+    ]
+
+
+def _fitted_curves(result: Result, lines: Mapping[str, Line], place: str, along: Placement) -> list[Curve]:
+    """The exact curves of the fits whose only feature is on the axis."""
+    x = np.linspace(*extent([along.x]), LINE_STEPS)
+    return [
+        Curve(x, line.predict({place: x}), ink_of(result, name), name)
+        for name, line in lines.items()
+        if line.basis.names == (place,)
+    ]
+
+
+def _predicted_curve(
+    result: Result, model: str, place: str, along: Placement, predicted: Floats, label: str
+) -> list[Curve]:
+    """Predictions joined up where they form a series, and otherwise their trend."""
+    ink, roles = ink_of(result, model), result.dataset.roles
+    series = place == roles.order and not roles.cluster and len(predicted) <= MOST_POINTS
+    if along.axis.names:
+        return []
+    if series or (len(predicted) <= FEW_ROWS and (label or place == BY_ACTUAL)):
+        order = np.argsort(along.x, kind="stable")
+        return [Curve(along.x[order], predicted[order], ink, label, width=1 if len(order) > 200 else 1.6)]
+    x, y = trend(along.x, predicted, result.cohort.whole_actuals.weight)
+    # Beside the predictions' own points, a line in their colour would be lost.
+    curve = Curve(x, y, ink, f"{label}, averaged") if label else Curve(x, y, "text", "Averaged")
+    return [curve] if len(x) > 1 else []
