@@ -1,0 +1,1 @@
+"""A finished review as files to hand over."""

@@ -1,0 +1,10 @@
+"""The colours of the PDF and the workbook. resources/report.css has the same for the web page."""
+
+ACCENT = "#2458c5"
+INK = "#1c2330"
+QUIET = "#5b6575"
+RULE = "#dde2ea"
+BAND = "#f3f5f9"
+TINT = "#eef3fc"
+WARNING = "#b45f06"
+WARNING_TINT = "#fdf3e1"

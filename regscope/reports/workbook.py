@@ -1,0 +1,168 @@
+"""A report as a workbook: a sheet for each section, with numbers that are numbers and text that is never a formula."""
+
+import io
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import xlsxwriter
+
+from regscope.progress import Progress
+from regscope.reports import palette
+from regscope.reports.document import Bullets, Facts, Prose, Report, Section, numeric_columns
+from regscope.study.tables import Cell, Grid
+
+FIRST_WIDTH, WIDTH = 30, 14  # in characters
+PROSE_COLUMNS = 8
+# Text is cut into cells of this size, as a row cannot grow beyond some 27 lines.
+MOST_CHARACTERS = 2_000
+MOST_POINTS = 409
+CELL_LIMIT = 32_767
+
+Style = dict[str, Any]
+TITLE: Style = {"bold": True, "font_size": 14, "font_color": palette.ACCENT}
+BOLD: Style = {"bold": True}
+QUIET: Style = {"font_color": palette.QUIET}
+ANSWER: Style = {"bold": True, "bg_color": palette.TINT}
+CAVEAT: Style = {"bold": True, "bg_color": palette.WARNING_TINT}
+HEADER: Style = {"bold": True, "bg_color": palette.BAND, "bottom": 1, "valign": "bottom"}
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    entries: Sequence[tuple[str | float | None, Style]]
+    numeric: bool = True
+
+
+def write_workbook(report: Report, file: BinaryIO, progress: Progress) -> None:
+    # Built in memory, so that no temporary file is left elsewhere and a full disk is met only in `file`.
+    content = io.BytesIO()
+    book = xlsxwriter.Workbook(content, {"in_memory": True})
+    book.set_properties({"title": report.title, "comments": report.signature})
+    for section in report.sections:
+        progress.step("Writing the workbook")
+        sheet = Sheet(book, section.title)
+        first = section is report.sections[0]
+        sheet.paragraph(report.title if first else section.title, TITLE)
+        if first:
+            sheet.paragraph(f"{report.subtitle} {report.signature}.", QUIET)
+            sheet.paragraph(f"{report.headline.answer} {report.headline.support}".strip(), ANSWER)
+        # On every sheet, as any of them may be copied out alone.
+        sheet.paragraph(report.headline.caveat, CAVEAT)
+        sheet.fill(section, progress)
+    book.close()
+    file.write(content.getbuffer())
+
+
+class Sheet:
+    """Written from the top down."""
+
+    def __init__(self, book: Any, name: str) -> None:
+        self._book, self._sheet = book, book.add_worksheet(name)
+        self._formats: dict[str, Any] = {}
+        self._row = 0
+        self._sheet.hide_gridlines(2)
+        self._sheet.set_column(0, 0, FIRST_WIDTH)
+        self._sheet.set_column(1, 255, WIDTH)
+        self._sheet.set_landscape()
+        self._sheet.fit_to_pages(1, 0)
+
+    def fill(self, section: Section, progress: Progress) -> None:
+        for block in section.blocks:
+            progress.check()
+            if isinstance(block, Prose):
+                self._row += not block.quiet
+                self.paragraph(block.text, QUIET if block.quiet else {})
+            elif isinstance(block, Grid | Bullets | Facts):
+                self._row += 1
+                self.paragraph(block.title, BOLD)
+                self._body(block)
+
+    def paragraph(self, text: str, style: Style, column: int = 0) -> None:
+        width = (FIRST_WIDTH * (column == 0) + WIDTH * (PROSE_COLUMNS - 1)) * 11 // style.get("font_size", 11)
+        for line in text.splitlines():
+            for part in textwrap.wrap(line, MOST_CHARACTERS) or [""]:
+                self._sheet.merge_range(self._row, column, self._row, PROSE_COLUMNS - 1, "", self._format(style))
+                self._text(column, part, style)
+                # A spreadsheet does not fit a row to a merged cell by itself.
+                lines = max(len(textwrap.wrap(part, width)), 1)
+                self._sheet.set_row(self._row, min(lines * (style.get("font_size", 11) + 4) + 1, MOST_POINTS))
+                self._row += 1
+
+    def _body(self, block: Grid | Bullets | Facts) -> None:
+        if isinstance(block, Grid):
+            self._table(block)
+        elif isinstance(block, Bullets):
+            self.paragraph("\n".join(block.items), {})
+        else:
+            for label, value in block.pairs:
+                self._text(0, label, QUIET)
+                self.paragraph(value, {}, column=1)
+
+    def _table(self, grid: Grid) -> None:
+        columns = [
+            column
+            for index, numeric in enumerate(numeric_columns(grid))
+            for column in _columns(grid.header[index].text, [row[index] for row in grid.rows], numeric)
+        ]
+        for place, column in enumerate(columns):
+            self._text(place, column.label, HEADER | ({"align": "right"} if column.numeric else {"indent": place > 0}))
+        self._row += 1
+        for entries in zip(*(column.entries for column in columns), strict=True):
+            for place, (value, style) in enumerate(entries):
+                if isinstance(value, str):
+                    # The last column has nothing to its right, so its text may run on.
+                    layout = {"text_wrap": place < len(columns) - 1, "indent": place > 0}
+                    self._text(place, value, style | ({"align": "right"} if columns[place].numeric else layout))
+                elif value is not None and math.isfinite(value):
+                    self._sheet.write_number(self._row, place, value, self._format(style))
+            self._row += 1
+        self.paragraph(grid.caption, QUIET)
+
+    def _text(self, column: int, text: str, style: Style) -> None:
+        text = text.encode(errors="replace").decode()[:CELL_LIMIT]
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter takes such a string for its own markup, unless it comes in pieces.
+            self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:], self._format(style))
+        elif text:
+            self._sheet.write_string(self._row, column, text, self._format(style))
+
+    def _format(self, style: Style) -> Any:
+        key = repr(style)
+        if key not in self._formats:
+            self._formats[key] = self._book.add_format({"valign": "top", "text_wrap": True} | style)
+        return self._formats[key]
+
+
+def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:
+    """What a page shows in small print under a number gets columns of its own."""
+    if not numeric:
+        return [Column(label, [(f"{c.text} ({c.detail})" if c.detail else c.text, {}) for c in cells], False)]
+    values = [(c.text if c.value is None else c.value, _number_style(c) | (BOLD if c.best else {})) for c in cells]
+    columns = [Column(label, values)]
+    if any(cell.interval for cell in cells):
+        for end, name in enumerate(("low", "high")):
+            ends = [(cell.interval[end] if cell.interval else None, _number_style(cell) | QUIET) for cell in cells]
+            columns.append(Column(f"{label} 95% {name}", ends))
+    if any(cell.change is not None for cell in cells):
+        # A score changes by a difference, and any other metric by a share of itself.
+        by_difference = any(cell.metric and cell.metric.unit == "score" for cell in cells)
+        style = QUIET | {"num_format": "+0.000;-0.000;0" if by_difference else "+0.0%;-0.0%;0%"}
+        columns.append(Column(f"{label} change", [(cell.change, style) for cell in cells]))
+    remarks = ["" if cell.interval or cell.change is not None else cell.detail for cell in cells]
+    return [*columns, Column("Remark", [(remark, QUIET) for remark in remarks], False)] if any(remarks) else columns
+
+
+def _number_style(cell: Cell) -> Style:
+    """As many decimals on show as the other reports have."""
+    digits = cell.text.removesuffix(" points").removesuffix("%")
+    if cell.value is None:
+        return {}
+    if "e" in digits:
+        return {"num_format": "0.000E+00"}
+    decimals = len(digits.partition(".")[2])
+    pattern = ("#,##0" if "," in digits else "0") + ("." + "0" * decimals) * bool(decimals)
+    return {"num_format": pattern + "%" * (digits != cell.text)}
