@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import compress
 
 import numpy as np
 
@@ -58,10 +59,10 @@ def compose(result: Result, pictures: Sequence[Picture], progress: Progress, una
 
 def row_ranges(rows: Ints, most: int) -> str:
     """Ascending row numbers as "4, 9–12, 40", with a count for those beyond `most` entries."""
-    breaks = np.flatnonzero(np.diff(rows) != 1)[:most]
-    starts, ends = np.append(0, breaks + 1)[:most], np.append(breaks, len(rows) - 1)[:most]
     if not len(rows):
         return ""
+    breaks = np.flatnonzero(np.diff(rows) != 1)[:most]
+    starts, ends = np.append(0, breaks + 1)[:most], np.append(breaks, len(rows) - 1)[:most]
     spans = zip(rows[starts].tolist(), rows[ends].tolist(), strict=True)
     text = ", ".join(str(first) if first == last else f"{first}–{last}" for first, last in spans)
     rest = len(rows) - 1 - int(ends[-1])
@@ -69,7 +70,13 @@ def row_ranges(rows: Ints, most: int) -> str:
 
 
 def _present(parts: Iterable[Block | None]) -> list[Block]:
-    return [part for part in parts if part is not None and not (isinstance(part, Bullets) and not part.items)]
+    blocks = [part for part in parts if part is not None and not (isinstance(part, Bullets) and not part.items)]
+    return [_without_blank_columns(block) if isinstance(block, Grid) else block for block in blocks]
+
+
+def _without_blank_columns(grid: Grid) -> Grid:
+    used = [index == 0 or any(row[index].text for row in grid.rows) for index in range(len(grid.header))]
+    return replace(grid, header=[*compress(grid.header, used)], rows=[[*compress(row, used)] for row in grid.rows])
 
 
 def _reminder(result: Result) -> str:
@@ -103,7 +110,7 @@ def _exclusions(result: Result) -> Iterator[Block | None]:
         ]
         for entry in entries
     ]
-    caption = "Apart from the lines marked Before, every number in this report is without these rows."
+    caption = "Unless it says otherwise, every score in this report is without these rows."
     yield Grid("Rows that the reviewer excluded", _header("Reason", "Count", "Rows"), rows, caption)
     yield from _with_reasons(tables.exclusion_table(result.before.scores, result), result)
 
@@ -139,16 +146,33 @@ def _outliers(
     else:
         cutoff = brief(result.spec.cutoff, 6)
         yield Prose(f"No row is flagged: no error is more than {cutoff} robust deviations from its model's median.")
-    yield _abridgement(result, models)
     if len(result.impact.without["both"].rows):
-        yield from _with_reasons(tables.without_table(result, models), result)
+        yield from _with_reasons(_of_leaders(tables.without_table(result, models), result, models), result)
     yield from picture_rows(pictures, "outliers")
     # On a page, only the two models that the verdict is about.
     for model in models if unabridged else models[:2]:
         grid = tables.influence_table(result, model)
-        shown = grid.rows if unabridged else grid.rows[:MOST_INFLUENTIAL_ROWS]
-        yield replace(grid, rows=shown) if shown else Prose(f"{grid.title}. {grid.caption}", quiet=True)
+        if grid.rows:
+            yield grid if unabridged else _short_influence(grid)
+        else:
+            yield Prose(f"{grid.title}. {grid.caption}", quiet=True)
     yield tables.leverage_table(result) if unabridged else tables.leverage_table(result, MOST_INFLUENTIAL_ROWS)
+
+
+def _short_influence(grid: Grid) -> Grid:
+    """A line for each row: with so few columns, there is room beside the numbers for their small print."""
+    rows = [
+        [
+            row,
+            replace(error, detail=""),
+            replace(without, detail=""),
+            Cell(without.detail, without.change),
+            Cell(error.detail.capitalize()),
+        ]
+        for row, error, without in grid.rows[:MOST_INFLUENTIAL_ROWS]
+    ]
+    caption = "A positive error means that the prediction is too low."
+    return Grid(grid.title, [*grid.header, *_header("Change", "Outlier")], rows, caption)
 
 
 def _flag_table(result: Result, most_listed: int) -> Grid:
@@ -177,8 +201,8 @@ def _what_if(result: Result, models: Sequence[str], pictures: Sequence[Picture])
         "up (positive) and down (negative), to show how far each metric follows them."
     )
     yield from picture_rows(pictures, "what_if")
-    yield _abridgement(result, models)
-    yield from _with_reasons(replace(tables.scenario_table(result, models), title="Metrics in each scenario"), result)
+    grid = replace(tables.scenario_table(result, models), title="Metrics in each scenario")
+    yield from _with_reasons(_of_leaders(grid, result, models), result)
     yield from picture_rows(pictures, "sweeps")
 
 
@@ -203,18 +227,19 @@ def _glossary(result: Result) -> Facts:
     return Facts(f"With the numbers of {result.leader}", pairs)
 
 
-def _abridgement(result: Result, models: Sequence[str]) -> Prose | None:
+def _of_leaders(grid: Grid, result: Result, models: Sequence[str]) -> Grid:
     if len(models) == len(result.models):
-        return None
-    leading = f"the {len(models)} leading models of {len(result.models)}"
-    return Prose(f"What follows is for {leading}. The workbook export has them all.", quiet=True)
+        return grid
+    cut = f"These are the {len(models)} leading models of {len(result.models)}; the workbook export has them all."
+    return replace(grid, caption=f"{grid.caption} {cut}")
 
 
 def _with_reasons(grid: Grid, result: Result) -> Iterator[Block]:
     """A table, and the reason for any dash in it that the summary has not explained."""
     yield grid
     known = set(tables.undefined_notes(result))
-    dashes = (cell for row in grid.rows for cell in row if cell.text == DASH and cell.note)
+    never = [m for m in result.shown if all(scores[m.key].value is None for scores in result.scores.values())]
+    dashes = (cell for row in grid.rows for cell in row if cell.text == DASH and cell.note and cell.metric not in never)
     notes = dict.fromkeys(f"{cell.metric.label} is undefined: {cell.note}." for cell in dashes if cell.metric)
     fresh = [note for note in notes if note not in known]
     if (rest := len(fresh) - MOST_UNDEFINED_NOTES) > 1:

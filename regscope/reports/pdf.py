@@ -89,7 +89,8 @@ class Setter:
                 strips[-1:] = [*leading(strips[-1:]), gap(35)]
             elif place:
                 strips.append(gap(BLOCK_GAP))
-            strips += self._block(block)
+            introduces = place == 0 and isinstance(block, Prose) and len(section.blocks) > 1
+            strips += leading(self._block(block)) if introduces else self._block(block)
         return strips
 
     def footer(self, report: Report, page: str) -> Strip:

@@ -17,6 +17,7 @@ RULE = 5
 LABEL_WIDTH = 1050
 # Words wrap rather than push a column beyond this.
 WIDEST_WORD, WIDEST_WORDS = 800, 2600
+WIDEST_NAME = 1500
 
 Line = tuple[str, Face]
 
@@ -58,6 +59,7 @@ class TableSetter:
             title = (grid.header[index].text, self._header)
             texts = [line for row in grid.rows for line in self._lines(row[index])]
             wanted = min(max(face.width(text) for text, face in [title, *texts]), WIDEST_WORDS)
+            wanted = min(wanted, WIDEST_NAME) if grid.rows and grid.rows[0][index].model else wanted
             words = [face.width(word) for text, face in [title, *texts] for word in text.split()]
             least = min(max([*words, wanted / 2]), WIDEST_WORD)
             if numeric:  # a number never wraps
@@ -123,8 +125,9 @@ class TableSetter:
 
 def _widened(columns: Sequence[Column], width: float) -> list[Column]:
     """The columns, with `wanted` set to what each is given."""
-    least, wanted = sum(column.least for column in columns), sum(column.wanted for column in columns)
-    if wanted <= width:
-        return [replace(column, wanted=column.wanted + (width - wanted) / len(columns)) for column in columns]
-    share = max(width - least, 0) / max(wanted - least, 1)
-    return [replace(column, wanted=column.least + share * (column.wanted - column.least)) for column in columns]
+    spare, given = max(width - sum(column.least for column in columns), 0), {}
+    # Those that lack least are served first, so that as few columns as possible wrap.
+    for served, column in enumerate(sorted(columns, key=lambda column: column.wanted - column.least)):
+        given[column] = min(column.wanted - column.least, spare / (len(columns) - served))
+        spare -= given[column]
+    return [replace(column, wanted=column.least + given[column] + spare / len(columns)) for column in columns]

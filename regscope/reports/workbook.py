@@ -14,8 +14,8 @@ from regscope.reports import palette
 from regscope.reports.document import Bullets, Facts, Prose, Report, Section, numeric_columns
 from regscope.study.tables import Cell, Grid
 
-FIRST_WIDTH, WIDTH = 30, 14  # in characters
-PROSE_COLUMNS = 8
+FIRST_WIDTH, WIDTH = 30, 16  # in characters
+PROSE_COLUMNS = 7
 # Text is cut into cells of this size, as a row cannot grow beyond some 27 lines.
 MOST_CHARACTERS = 2_000
 MOST_POINTS = 409
@@ -109,13 +109,15 @@ class Sheet:
             for column in _columns(grid.header[index].text, [row[index] for row in grid.rows], numeric)
         ]
         for place, column in enumerate(columns):
-            self._text(place, column.label, HEADER | ({"align": "right"} if column.numeric else {"indent": place > 0}))
+            self._text(
+                place, column.label, HEADER | ({"align": "right"} if column.numeric else {"indent": min(place, 1)})
+            )
         self._row += 1
         for entries in zip(*(column.entries for column in columns), strict=True):
             for place, (value, style) in enumerate(entries):
                 if isinstance(value, str):
                     # The last column has nothing to its right, so its text may run on.
-                    layout = {"text_wrap": place < len(columns) - 1, "indent": place > 0}
+                    layout = {"text_wrap": place < len(columns) - 1, "indent": min(place, 1)}
                     self._text(place, value, style | ({"align": "right"} if columns[place].numeric else layout))
                 elif value is not None and math.isfinite(value):
                     self._sheet.write_number(self._row, place, value, self._format(style))
@@ -124,6 +126,8 @@ class Sheet:
 
     def _text(self, column: int, text: str, style: Style) -> None:
         text = text.encode(errors="replace").decode()[:CELL_LIMIT]
+        if text.startswith(("=", "+", "-", "@")):
+            style = style | {"quote_prefix": True}  # so that it stays text if someone edits the cell
         if text.startswith("<r>") and text.endswith("</r>"):
             # XlsxWriter takes such a string for its own markup, unless it comes in pieces.
             self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:], self._format(style))
@@ -141,12 +145,11 @@ def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:
     """What a page shows in small print under a number gets columns of its own."""
     if not numeric:
         return [Column(label, [(f"{c.text} ({c.detail})" if c.detail else c.text, {}) for c in cells], False)]
-    values = [(c.text if c.value is None else c.value, _number_style(c) | (BOLD if c.best else {})) for c in cells]
+    values = [(c.text if c.value is None else c.value, _number_style(c.text) | (BOLD if c.best else {})) for c in cells]
     columns = [Column(label, values)]
     if any(cell.interval for cell in cells):
         for end, name in enumerate(("low", "high")):
-            ends = [(cell.interval[end] if cell.interval else None, _number_style(cell) | QUIET) for cell in cells]
-            columns.append(Column(f"{label} 95% {name}", ends))
+            columns.append(Column(f"{label} 95% {name}", [_interval_end(cell, end) for cell in cells]))
     if any(cell.change is not None for cell in cells):
         # A score changes by a difference, and any other metric by a share of itself.
         by_difference = any(cell.metric and cell.metric.unit == "score" for cell in cells)
@@ -156,13 +159,17 @@ def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:
     return [*columns, Column("Remark", [(remark, QUIET) for remark in remarks], False)] if any(remarks) else columns
 
 
-def _number_style(cell: Cell) -> Style:
-    """As many decimals on show as the other reports have."""
-    digits = cell.text.removesuffix(" points").removesuffix("%")
-    if cell.value is None:
-        return {}
+def _interval_end(cell: Cell, end: int) -> tuple[float | None, Style]:
+    if cell.interval is None:
+        return None, {}
+    return cell.interval[end], _number_style(cell.detail.split(" to ")[end]) | QUIET
+
+
+def _number_style(text: str) -> Style:
+    """A format that shows a number as `text` does, so that the workbook reads like the other reports."""
+    digits = text.removesuffix(" points").removesuffix("%")
     if "e" in digits:
         return {"num_format": "0.000E+00"}
     decimals = len(digits.partition(".")[2])
     pattern = ("#,##0" if "," in digits else "0") + ("." + "0" * decimals) * bool(decimals)
-    return {"num_format": pattern + "%" * (digits != cell.text)}
+    return {"num_format": pattern + "%" * (digits != text)}
