@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtCore import QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QFont, QResizeEvent
 
 from regscope.arrays import Ints
@@ -117,6 +117,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     @property
     def _scale(self) -> float:
         return float(self._export_scale or self.devicePixelRatioF())
+
+    def sizeHint(self) -> QSize:
+        """Small, so that a page gives its plots the room that is left instead of scrolling."""
+        return QSize(160, 110)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -1,12 +1,13 @@
 """A plot as a high-resolution image. Drawing must happen on the GUI thread."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QIODevice, Qt
 from PySide6.QtGui import QImage
 
 from regscope.plots.chart import Chart
-from regscope.plots.figure import Figure, View
+from regscope.plots.figure import Figure, Frame, View
 from regscope.plots.theme import LIGHT
 
 REPORT_SCALE = 2
@@ -32,14 +33,16 @@ def draw(section: str, figure: Figure) -> Picture:
     return Picture(section, figure.title, figure.caption, png, width, height)
 
 
-def image_of(figure: Figure, width: int, height: int, scale: int, view: View | None = None) -> QImage:
+def image_of(
+    figure: Figure, width: int, height: int, scale: int, view: View | None = None, frames: Sequence[Frame] = ()
+) -> QImage:
     """In the light theme, which suits paper and slides."""
     chart = Chart()
     chart.setStyleSheet(f"Chart {{ background: {LIGHT.card}; border: none }} QLabel {{ color: {LIGHT.text} }}")
     chart.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     chart.setFixedSize(width, height)
     chart.canvas.prepare_export(scale)
-    chart.show_figure(figure, LIGHT)
+    chart.show_figure(replace(figure, frames=frames or figure.frames), LIGHT)
     chart.show()
     if view is not None:
         chart.canvas.look_at(view)

@@ -26,20 +26,23 @@ PLURALS = {"features": "feature", "keys": "key", "fits": "fit"}
 
 
 def build_spec(data: Data, options: Mapping[str, Any]) -> Spec:
-    """The Spec of a data file, a frame or a project, with each option that is not None laid over it."""
-    given = {PLURALS.get(name, name): value for name, value in options.items() if value is not None}
+    """The Spec of a data file, a frame or a project, under the options."""
     if isinstance(data, str | os.PathLike) and Path(data).suffix.lower() == PROJECT_SUFFIX:
         from regscope.study.project import open_unchanged
 
-        spec = open_unchanged(Path(data))
-    else:
-        spec = Spec(Inputs(_source(data, "data")))
+        return with_options(open_unchanged(Path(data)), options)
+    return with_options(Spec(Inputs(_source(data, "data"))), options)
+
+
+def with_options(saved: Spec, options: Mapping[str, Any]) -> Spec:
+    """The Spec with each option that is not None laid over it."""
+    given = {PLURALS.get(name, name): value for name, value in options.items() if value is not None}
 
     def take(*names: str, **renamed: str) -> dict[str, Any]:
         pairs = {**{name: name for name in names}, **renamed}
         return {field: _plain(name, given.pop(name)) for field, name in pairs.items() if name in given}
 
-    saved, inputs = spec, spec.inputs
+    spec, inputs = saved, saved.inputs
     truth = _source(given.pop("truth"), "truth") if "truth" in given else inputs.truth
     others = (
         tuple(_source(other, "predictions") for other in _many(given.pop("join"))) if "join" in given else inputs.others

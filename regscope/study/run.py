@@ -1,12 +1,12 @@
 """The product as one function: a Spec in, a Result out."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from regscope.analysis.cohort import Cohort, assemble
+from regscope.analysis.cohort import Cohort, assemble, model_called
 from regscope.analysis.corrections import corrected, describe_correction
 from regscope.analysis.requirements import parse_requirement
 from regscope.arrays import Ints
@@ -19,7 +19,7 @@ from regscope.errors import InputError
 from regscope.metrics.metric import Metric
 from regscope.metrics.registry import computed_metrics, find_metric, shown_metrics
 from regscope.metrics.scoring import score
-from regscope.parallel import each
+from regscope.parallel import cancellable, each
 from regscope.progress import Progress
 from regscope.study.result import EXCLUDED, Result, Scoring
 from regscope.study.spec import Spec
@@ -34,8 +34,17 @@ class Cache:
     def __init__(self) -> None:
         self._entries: dict[str, tuple[Hashable, Any]] = {}
 
+    def fork(self) -> "Cache":
+        """A copy for another thread, whose work then never displaces what is held here."""
+        copy = Cache()
+        copy._entries = self._entries.copy()
+        return copy
+
     def holds(self, name: str, key: Hashable) -> bool:
         return name in self._entries and self._entries[name][0] == key
+
+    def keep_only(self, names: Collection[str]) -> None:
+        self._entries = {name: entry for name, entry in self._entries.items() if name in names}
 
     def get(self, name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
         if not self.holds(name, key):
@@ -53,7 +62,13 @@ def run(
 ) -> Result:
     """Score the models, then run `stages` in that order. `report` sees the Result so far before each one."""
     progress = progress or Progress()
-    cache = cache or Cache()
+    with cancellable(progress):
+        return _run(spec, progress, stages, cache or Cache(), report)
+
+
+def _run(
+    spec: Spec, progress: Progress, stages: Sequence[str], cache: Cache, report: Callable[[Result], None] | None
+) -> Result:
     result = _scored(spec, progress, cache)
 
     def completed(result: Result, name: str) -> Result:
@@ -61,7 +76,7 @@ def run(
         part = cache.get(name, (result.scoring, stage.reads(spec)), lambda: stage.compute(result, progress))
         return replace(result, **{name: part})
 
-    wanted = list(dict.fromkeys(["findings", *stages] if "impact" in stages[:1] else stages))
+    wanted = list(dict.fromkeys(needed for name in stages for needed in (*STAGES[name].needs, name)))
     pending = [name for name in wanted if not cache.holds(name, (result.scoring, STAGES[name].reads(spec)))]
     for name in wanted:
         if name not in pending:
@@ -83,11 +98,11 @@ def _scored(spec: Spec, progress: Progress, cache: Cache) -> Result:
 
     tables = [table(index, source) for index, source in enumerate(spec.inputs.sources)]
     fitting = bool(spec.fitting.methods)
-    dataset = cache.get(
-        "dataset",
-        (spec.inputs, spec.roles, fitting, *map(id, tables)),
-        lambda: align(spec.inputs, tables, spec.roles, progress, fitting=fitting),
-    )
+    key = (spec.inputs, spec.roles, fitting, *map(id, tables))
+    if not cache.holds("dataset", key):
+        # Everything else rests on the old dataset, and would keep it in memory.
+        cache.keep_only([f"table {index}" for index in range(len(tables))])
+    dataset = cache.get("dataset", key, lambda: align(spec.inputs, tables, spec.roles, progress, fitting=fitting))
 
     def scored(name: str, spec: Spec) -> tuple[Cohort, Scoring]:
         progress.step("Scoring")
@@ -108,9 +123,11 @@ def _scored(spec: Spec, progress: Progress, cache: Cache) -> Result:
 def _cohort(spec: Spec, dataset: Dataset, progress: Progress) -> Cohort:
     predictions = dict(dataset.predictions)
     left_out: list[tuple[str, Ints]] = []
-    for model, kind in spec.corrections:
+    for wanted, kind in spec.corrections:
         remedy = describe_correction(kind)
-        if model in predictions:
+        if not wanted.strip():
+            raise InputError("A correction must name its model.", f"Use --correct COL={kind}.")
+        if (model := model_called(wanted, predictions)) is not None:
             predictions[model] = corrected(predictions[model], dataset.rows, kind)
             left_out.append((f"{model} has no value once {remedy}", np.flatnonzero(~np.isfinite(predictions[model]))))
     for exclusion in spec.exclusions:

@@ -41,6 +41,9 @@ class Grid:
     # For each line of the table, the source rows that it stands for. Empty where lines stand for none.
     sources: Sequence[Ints] = field(default_factory=tuple)
 
+    def without_first_column(self) -> "Grid":
+        return replace(self, header=self.header[1:], rows=[line[1:] for line in self.rows])
+
 
 def metric_table(result: Result, metrics: Sequence[Metric] | None = None) -> Grid:
     """Models, best first, by metrics, with their intervals once those are known."""

@@ -1,0 +1,265 @@
+"""Showing a Grid: values with their quieter details, the best marked by more than colour."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from regscope.plots.legend import paint_symbol
+from regscope.plots.literal import OneLine, label, rich
+from regscope.plots.theme import symbol_of
+from regscope.study.tables import Cell, Grid
+from regscope.study.text import inert
+from regscope.window.session import Session
+from regscope.window.widgets import column, row
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+Role = Qt.ItemDataRole
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+PADDING, KEY_WIDTH, WIDEST_COLUMN, NARROWEST_NAME = 8, 16, 340, 110
+LINE_HEIGHT, TWO_LINES_HEIGHT = 24, 38
+BEST = "★ "
+ROWS_MEASURED = 100
+
+
+def copy_cells(lines: Iterable[Iterable[str]]) -> None:
+    """As a spreadsheet copies them."""
+    out = io.StringIO()
+    csv.writer(out, dialect="excel-tab", lineterminator="\n").writerows(lines)
+    QApplication.clipboard().setText(out.getvalue())
+
+
+class GridModel(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.grid = Grid("", (), ())
+        self.numeric: Sequence[bool] = ()
+
+    def show_grid(self, grid: Grid) -> None:
+        self.beginResetModel()
+        self.grid = grid
+        self.numeric = [
+            any(line[at].value is not None or line[at].metric for line in grid.rows) for at in range(len(grid.header))
+        ]
+        self.endResetModel()
+
+    def cell(self, index: Index) -> Cell:
+        return self.grid.rows[index.row()][index.column()]
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.grid.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.grid.header)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        cell = self.cell(index)
+        if role == Role.DisplayRole:
+            return cell.text
+        if role == Role.AccessibleTextRole:
+            return ", ".join(filter(None, (cell.text, "best" * cell.best, cell.detail, cell.note)))
+        if role == Role.ToolTipRole:
+            interval = f"95% interval: {cell.detail}" if cell.interval else ""
+            return rich("\n".join(filter(None, (cell.text * (len(cell.text) > 14), cell.note, interval))))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        cell = self.grid.header[section]
+        answers: dict[int, Any] = {
+            Role.DisplayRole: " ".join(cell.text.split()),
+            Role.ToolTipRole: rich(cell.note or cell.text),
+            Role.TextAlignmentRole: RIGHT if self.numeric[section] else LEFT,
+        }
+        return answers.get(role)
+
+
+class GridView(QTableView):
+    """Sized to its rows, up to `most_lines`; with none given, it fills whatever room it has."""
+
+    chosen = Signal(int, int)  # a cell's line and column, on a click or on Enter
+
+    def __init__(self, session: Session, most_lines: int = 0) -> None:
+        super().__init__()
+        self.session = session
+        self.stacked = False
+        self.details = True
+        self.marked_model = ""
+        self._most_lines = most_lines
+        self._widths: list[int] = []
+        self.cells = GridModel(self)
+        self.setModel(self.cells)
+        self.setItemDelegate(CellPainter(self))
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(LINE_HEIGHT)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.clicked.connect(self._choose)
+
+    @property
+    def grid(self) -> Grid:
+        return self.cells.grid
+
+    def show_grid(self, grid: Grid, stacked: bool = False, details: bool = True) -> None:
+        """`stacked` puts each detail beneath its value."""
+        self.stacked, self.details = stacked, details
+        scrolled = self.verticalScrollBar().value() if grid.title == self.grid.title else 0
+        self.cells.show_grid(grid)
+        self.setAccessibleName(grid.title)
+        self.verticalHeader().setDefaultSectionSize(TWO_LINES_HEIGHT if stacked else LINE_HEIGHT)
+        self._widths = [self._width_of(at) for at in range(len(grid.header))]
+        self._fit()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def fonts(self, cell: Cell) -> tuple[QFont, QFont]:
+        main, quiet = QFont(self.font()), QFont(self.font())
+        main.setWeight(QFont.Weight.DemiBold if cell.best else QFont.Weight.Normal)
+        quiet.setPixelSize(11)
+        return main, quiet
+
+    def copy_to_clipboard(self) -> None:
+        """The whole table, with its numbers at full precision."""
+        lines = (self.grid.header, *self.grid.rows)
+        exact = any(cell.metric for line in lines for cell in line)
+        copy_cells([repr(c.value) if exact and c.value is not None else inert(c.text) for c in line] for line in lines)
+
+    def sizeHint(self) -> QSize:
+        return QSize(sum(self._widths), 120)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentIndex().isValid():
+            self._choose(self.currentIndex())
+        elif event.key() == Qt.Key.Key_C and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.copy_to_clipboard()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy Table", self.copy_to_clipboard)
+        menu.popup(event.globalPos())
+
+    @Slot(QModelIndex)
+    def _choose(self, index: QModelIndex) -> None:
+        self.chosen.emit(index.row(), index.column())
+
+    def _width_of(self, at: int) -> int:
+        def width(cell: Cell) -> int:
+            main, quiet = map(QFontMetrics, self.fonts(cell))
+            text = main.horizontalAdvance(BEST * cell.best + cell.text) + KEY_WIDTH * bool(cell.model)
+            detail = quiet.horizontalAdvance(cell.detail) if self.details and cell.detail else 0
+            return max(text, detail) if self.stacked or not detail else text + detail + PADDING
+
+        heading = self.fontMetrics().horizontalAdvance(self.grid.header[at].text) + 2
+        widest = max([heading, *(width(line[at]) for line in self.grid.rows[:ROWS_MEASURED])]) + 2 * PADDING + 2
+        return widest if at == len(self.grid.header) - 1 and not self.cells.numeric[at] else min(widest, WIDEST_COLUMN)
+
+    def _fit(self) -> None:
+        """Spare room is shared out. When room is short, the first column gives way before a scroll bar appears."""
+        widths, spare = list(self._widths), self.viewport().width() - sum(self._widths)
+        if not widths:
+            return
+        if spare < 0:
+            widths[0] = max(min(widths[0], NARROWEST_NAME), widths[0] + spare)
+        else:
+            widths = [width + spare // len(widths) for width in widths]
+        for at, width in enumerate(widths):
+            self.setColumnWidth(at, width)
+        if self._most_lines:
+            lines = min(len(self.grid.rows), self._most_lines) * self.verticalHeader().defaultSectionSize()
+            bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > self.viewport().width() else 0
+            self.setFixedHeight(self.horizontalHeader().sizeHint().height() + lines + bar + 1)
+
+
+class CellPainter(QStyledItemDelegate):
+    def __init__(self, view: GridView) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view = self._view
+        theme, result, cell = view.session.theme, view.session.result, view.cells.cell(index)
+        area = option.rect
+        painter.save()
+        if view.marked_model and view.grid.rows[index.row()][0].model == view.marked_model:
+            painter.fillRect(area, QColor(theme.window))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(area, QColor(theme.tint))
+        if index.row():
+            painter.setPen(QColor(theme.grid))
+            painter.drawLine(area.topLeft(), area.topRight())
+        area = area.adjusted(PADDING, 0, -PADDING, 0)
+        if cell.model and result is not None and cell.model in result.scores:
+            ink = result.models.index(cell.model)
+            paint_symbol(painter, QPointF(area.left() + 5, area.center().y() + 1), symbol_of(ink), 9, theme.colour(ink))
+            area.setLeft(area.left() + KEY_WIDTH)
+        main, quiet = view.fonts(cell)
+        side = RIGHT if view.cells.numeric[index.column()] else LEFT
+        text, detail = " ".join((BEST * cell.best + cell.text).split()), cell.detail * view.details
+        main_area = quiet_area = area
+        if detail and view.stacked:
+            main_area, quiet_area = area.adjusted(0, 2, 0, -15), area.adjusted(-PADDING, 20, 0, -2)
+        elif detail and side == RIGHT:
+            main_area = area.adjusted(0, 0, -QFontMetrics(quiet).horizontalAdvance(detail) - PADDING, 0)
+        elif detail:
+            quiet_area = area.adjusted(QFontMetrics(main).horizontalAdvance(text) + PADDING, 0, 0, 0)
+        painter.setFont(main)
+        painter.setPen(QColor(theme.accent if cell.best or cell.text.endswith("…") else theme.text))
+        painter.drawText(
+            main_area, side, QFontMetrics(main).elidedText(text, Qt.TextElideMode.ElideMiddle, main_area.width() + 2)
+        )
+        painter.setFont(quiet)
+        painter.setPen(QColor(theme.muted))
+        painter.drawText(quiet_area, side, detail)
+        painter.restore()
+
+
+class GridCard(QFrame):
+    """A Grid with its title and caption. A click on a line that stands for rows selects them."""
+
+    def __init__(self, session: Session, most_lines: int = 0, titled: bool = True) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._session = session
+        self.title = OneLine("title", self)
+        self.title.setVisible(titled)
+        self.view = GridView(session, most_lines)
+        self.caption = label(role="small", wrap=True)
+        self.header = row((self.title, 1))
+        self.footer = row((self.caption, 1))
+        for layout in (self.header, self.footer):
+            layout.setContentsMargins(PADDING, 0, PADDING, 0)
+        parts = [self.header] if titled else []
+        self.setLayout(column(*parts, (self.view, 1), self.footer, spacing=3, margin=6))
+        self.view.chosen.connect(self._select)
+
+    def show_grid(self, grid: Grid | None, stacked: bool = False, details: bool = True) -> None:
+        self.setVisible(grid is not None)
+        if grid is not None:
+            self.title.setText(grid.title)
+            self.caption.setText(grid.caption)
+            self.caption.setVisible(bool(grid.caption))
+            self.view.show_grid(grid, stacked, details)
+
+    @Slot(int, int)
+    def _select(self, line: int, _: int) -> None:
+        if self.view.grid.sources:
+            self._session.select(self.view.grid.sources[line])

@@ -1,0 +1,195 @@
+"""Every way in: files, projects, pasted cells and examples, and the questions that they may raise."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QSettings, Signal, Slot
+from PySide6.QtWidgets import QApplication, QWidget
+
+from regscope.data.source import Inputs, Roles, Source
+from regscope.errors import InputError, Question
+from regscope.formatting import listing
+from regscope.progress import Progress
+from regscope.study.examples import Example
+from regscope.study.options import build_spec, with_options
+from regscope.study.spec import PROJECT_SUFFIX, Spec
+from regscope.window import prompts
+from regscope.window.document import Document
+from regscope.window.session import REVIEW, Request, Session
+from regscope.window.status import Banner
+
+MOST_RECENT = 10
+OPEN_ALONE, AS_PREDICTIONS, AS_TRUTH = "Open it by itself", "Join its predictions", "Join its actuals"
+
+
+class Opening(QObject):
+    recent_changed = Signal()
+
+    def __init__(self, window: QWidget, session: Session, banner: Banner, may_leave: Callable[[], bool]) -> None:
+        """`may_leave` settles any unsaved work, and says whether the open review may be replaced."""
+        super().__init__(window)
+        self._window, self._session, self._banner, self._may_leave = window, session, banner, may_leave
+        session.opened.connect(self._note_opened)
+        session.failed.connect(self._explain)
+
+    @property
+    def recent(self) -> list[Path]:
+        stored = QSettings().value("recent", [], list)
+        return [Path(name) for name in stored if isinstance(name, str)] if isinstance(stored, list) else []
+
+    def remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.absolute(), *self.recent]))[:MOST_RECENT]
+        QSettings().setValue("recent", list(map(str, paths)))
+        self.recent_changed.emit()
+
+    def choose_file(self) -> None:
+        if path := prompts.file_to_open(self._window, "Open"):
+            self.open_path(path)
+
+    def open_path(self, path: Path, options: Mapping[str, Any] | None = None) -> None:
+        if not self._may_leave():
+            return
+        try:
+            if path.suffix.lower() == PROJECT_SUFFIX:
+                self.open_project(path, Document(path.absolute()), options)
+            else:
+                self._open(build_spec(path, options or {}))
+        except InputError as error:
+            self._banner.report(error)
+
+    def open_project(self, path: Path, document: Document, options: Mapping[str, Any] | None = None) -> None:
+        from regscope.study.project import load_project
+
+        project = load_project(path)
+        for index in project.missing():
+            source = project.spec.inputs.sources[index]
+            asked = f"{source.name} is no longer at {source.path}."
+            found = prompts.choose(self._window, asked, ["Find it…"]) and prompts.file_to_open(
+                self._window, source.name
+            )
+            if not found:
+                return
+            project, document.unsaved = project.relocated(index, found), True
+
+        def check(progress: Progress) -> Spec:
+            spec, changed = project.checked(progress)
+            if changed:
+                dropped = " Its exclusions are not applied, as they may now mean other rows." * bool(
+                    project.spec.exclusions
+                )
+                document.remark = f"{listing(changed)} has changed since the project was saved.{dropped}"
+                document.unsaved = True
+            return with_options(spec, options or {})
+
+        self._session.cancel()
+        self._session.worker.submit(REVIEW, check, partial(self._open, document=document))
+
+    def open_example(self, example: Example) -> None:
+        if self._may_leave():
+            self._open(example.spec())
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+        if not text.strip():
+            self._banner.say("There are no cells on the clipboard. Copy a table with its headings, then paste again.")
+        elif self._may_leave():
+            self._open(Spec(Inputs(Source("Pasted cells", text=text))), Document(unsaved=True))
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        projects = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]
+        if projects or (len(paths) == 1 and self._session.result is None):
+            self.open_path((projects or paths)[0])
+        elif len(paths) == 1:
+            self.join(paths[0], [OPEN_ALONE])
+        elif name := prompts.choose(
+            self._window, "These files will be joined. Which holds the actuals?", [p.name for p in paths]
+        ):
+            sources = [Source.of_file(path) for path in paths]
+            truth = sources.pop([path.name for path in paths].index(name))
+            if self._may_leave():
+                self._open(Spec(Inputs(sources[0], truth, tuple(sources[1:]))))
+
+    def choose_file_to_join(self) -> None:
+        if path := prompts.file_to_open(self._window, "Join another file"):
+            self.join(path, [])
+
+    def join(self, path: Path, other_answers: Sequence[str]) -> None:
+        spec = self._session.spec
+        asked = f"{spec.inputs.main.name} is open. What is {path.name} for?"
+        answer = prompts.choose(self._window, asked, [*other_answers, AS_PREDICTIONS, AS_TRUTH])
+        if answer == OPEN_ALONE:
+            self.open_path(path)
+        elif answer is not None:
+            self._banner.hide()
+            joined = joined_with(spec, Source.of_file(path), as_truth=answer == AS_TRUTH)
+            self._session.edit(inputs=joined.inputs, roles=joined.roles, fitting=joined.fitting)
+
+    def reuse_settings(self) -> None:
+        from regscope.study.project import for_another_file
+
+        path = prompts.file_to_open(self._window, "Use these settings on another file")
+        if path and self._may_leave():
+            self._open(for_another_file(replace(self._session.spec, roles=self._session.roles), path))
+
+    def reload(self) -> None:
+        """Read the files again. Exclusions survive only if no file has changed."""
+        session = self._session
+        assert session.result is not None and session.document is not None
+        stale = [table.source.name for table in session.result.dataset.tables if table.is_stale()]
+        if not stale:
+            self._banner.say("Nothing has changed on disk.")
+        elif self._may_leave():
+            dropped = " Earlier exclusions are not applied, as they may now mean other rows." * bool(
+                session.spec.exclusions
+            )
+            document = Document(session.document.project, remark=f"{listing(stale)} has been read again.{dropped}")
+            self._open(replace(session.spec, exclusions=()), document)
+
+    def review_reading(self, request: Request | None = None, problem: InputError | None = None) -> None:
+        """Show the preview, for the open review or for one that could not be opened."""
+        from regscope.window.reading_dialog import ReadingDialog
+
+        if request is None:
+            assert self._session.document is not None
+            request = Request(self._session.spec, self._session.document)
+        ReadingDialog(self._window, self._session, request, problem).open()
+
+    def _open(self, spec: Spec, document: Document | None = None) -> None:
+        self._banner.hide()
+        self._session.open(spec, document)
+
+    @Slot()
+    def _note_opened(self) -> None:
+        document = self._session.document
+        assert document is not None
+        if path := document.project or document.spec.inputs.main.path:
+            self.remember(path)
+        if document.remark:
+            self._banner.say(document.remark)
+
+    @Slot(object, object)
+    def _explain(self, error: Exception, request: Request | None) -> None:
+        if request is None or not isinstance(error, InputError):
+            self._banner.report(error)
+        elif isinstance(error, Question):
+            self.review_reading(request, error)
+        else:
+            result = self._session.result
+            inputs = request.spec.inputs
+            new = result is None or request.document is not self._session.document or inputs != result.spec.inputs
+            readable = all(source.path is None or source.path.is_file() for source in inputs.sources)
+            offers = {"Reading options…": partial(self.review_reading, request, error)} if new and readable else {}
+            self._banner.report(error, offers)
+
+
+def joined_with(spec: Spec, source: Source, as_truth: bool) -> Spec:
+    """The roles are guessed afresh, since the new file may hold any of them."""
+    inputs = (
+        replace(spec.inputs, truth=source) if as_truth else replace(spec.inputs, others=(*spec.inputs.others, source))
+    )
+    kept = spec.roles
+    roles = Roles(actual=None if as_truth else kept.actual, weight=kept.weight, keys=kept.keys or None)
+    return replace(spec, inputs=inputs, roles=roles, fitting=replace(spec.fitting, methods=()))

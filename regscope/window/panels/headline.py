@@ -1,0 +1,111 @@
+"""The answer at the top of a page, and the notices beneath it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from regscope.analysis.checks import Check, Fix
+from regscope.arrays import Ints
+from regscope.formatting import counted, listing
+from regscope.notices import Notice
+from regscope.plots.literal import label, shortened
+from regscope.study.headline import caveat, headline
+from regscope.study.result import Result
+from regscope.window.panels.data import choose_models
+from regscope.window.panels.ledger import keep_coded_values
+from regscope.window.session import Session
+from regscope.window.widgets import button, column, empty, frame, row
+
+NOTICES_AT_FIRST = 2
+
+
+class HeadlineCard(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._rows: Ints | None = None
+        self.answer, self.support = label(role="answer", wrap=True), label(wrap=True)
+        self.caveat = label(role="caveat", wrap=True)
+        for text in (self.answer, self.support, self.caveat):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.show_rows = button("Show those rows", lambda: session.select(self._rows))
+        layout = row((column(self.answer, self.support, self.caveat, spacing=3), 1), self.show_rows, spacing=14)
+        layout.setContentsMargins(14, 10, 12, 10)
+        self.setLayout(layout)
+
+    def show_result(self, result: Result, computing: bool) -> None:
+        found = headline(result) if result.findings else None
+        waiting = (
+            "Working out what the numbers mean…" if computing else "The findings were cancelled. The metrics stand."
+        )
+        self._rows = found.rows if found else None
+        self.answer.setText(found.answer if found else waiting)
+        for widget, text in ((self.support, found.support if found else ""), (self.caveat, caveat(result))):
+            widget.setText(text)
+            widget.setVisible(bool(text))
+        self.show_rows.setVisible(self._rows is not None)
+        self.show_rows.setText(
+            "Show that row" if self._rows is not None and len(self._rows) == 1 else "Show those rows"
+        )
+
+
+class Notices(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self._session = session
+        self._all = False
+        self._lines = column(spacing=2)
+        self._lines.setContentsMargins(14, 4, 12, 4)
+        self.setLayout(self._lines)
+
+    def show_result(self, result: Result) -> None:
+        empty(self._lines)
+        notices = _merged(result)
+        shown = notices if self._all else notices[:NOTICES_AT_FIRST]
+        for notice in shown:
+            line = row((label(notice.text, wrap=True), 1), spacing=14)
+            if isinstance(notice, Check) and notice.fix is not None:
+                line.addWidget(
+                    button(shortened(notice.fix.label, 36), partial(self._fix, notice.model, notice.fix), "link")
+                )
+            elif notice.code == "coded_missing":
+                line.addWidget(button("Keep those values", partial(keep_coded_values, self._session), "link"))
+            if notice is shown[-1] and len(notices) > NOTICES_AT_FIRST:
+                line.addWidget(
+                    button("Fewer" if self._all else f"{len(notices) - len(shown)} more", self._unfold, "link")
+                )
+            self._lines.addWidget(frame(line))
+        self.setVisible(bool(notices))
+
+    def _unfold(self) -> None:
+        self._all = not self._all
+        assert self._session.result is not None
+        self.show_result(self._session.result)
+
+    def _fix(self, model: str, fix: Fix) -> None:
+        session = self._session
+        assert session.result is not None
+        if fix.action == "drop_model":
+            choose_models(session, [name for name in session.result.dataset.predictions if name != model])
+        elif fix.action == "correct":
+            session.edit(corrections=(*session.spec.corrections, (model, fix.argument)))
+        else:
+            session.edit(fitting={"methods": (*(session.spec.fitting.methods or ("ols",)), fix.argument)})
+
+
+def _merged(result: Result) -> list[Notice]:
+    """With one line for all the models that lose to the mean, and one for values that were taken as missing."""
+    notices = list(result.findings.notices) if result.findings else []
+    losers = [notice for notice in notices if notice.code == "worse_than_mean"]
+    if len(losers) > 1:
+        names = listing((n.model for n in losers), 3) if len(losers) <= 3 else counted(len(losers), "model")
+        text = f"{names} have a larger squared error than always predicting the mean."
+        notices = [*(notice for notice in notices if notice not in losers), replace(losers[0], text=text)]
+    if result.dataset.coded_missing and not any(notice.code == "coded_missing" for notice in notices):
+        notices.append(
+            Notice("coded_missing", "Codes such as −9999 are taken as missing, and their rows are left out.")
+        )
+    return notices

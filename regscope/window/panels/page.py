@@ -1,0 +1,180 @@
+"""What all pages share: redrawing only when visible and out of date, and building figures off the GUI thread."""
+
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtGui import QImage, QShowEvent
+from PySide6.QtWidgets import QApplication, QLayout, QMenu, QStackedWidget
+
+from regscope.atomic import atomic_write
+from regscope.errors import InputError
+from regscope.plots.canvas import NO_ROWS, Submit, at_once
+from regscope.plots.chart import Chart
+from regscope.plots.density import MOST_POINTS, framed
+from regscope.plots.figure import Figure
+from regscope.plots.literal import label
+from regscope.plots.picture import as_png, image_of
+from regscope.progress import Progress
+from regscope.study.result import Result
+from regscope.window import prompts
+from regscope.window.session import Session
+from regscope.window.widgets import STRETCH, button, column, frame, row, scrolling
+
+EXPORT_SIZE, EXPORT_SCALE = (800, 560), 3
+
+
+class Plot(Chart):
+    """A chart that takes part in the session's selection."""
+
+    def __init__(self, session: Session, captioned: bool = False) -> None:
+        super().__init__(session.worker.submit)
+        self._session = session
+        self.caption = label(role="small", wrap=True)
+        self.column.addWidget(self.caption)
+        self.caption.setVisible(captioned)
+        self.setMinimumWidth(220)
+        self.canvas.setMinimumHeight(self.canvas.sizeHint().height())
+        self.canvas.picked.connect(session.select)
+        self.canvas.menu_wanted.connect(self._show_menu)
+        session.selection_changed.connect(self._show_selection)
+
+    def present(self, figure: Figure, keep_view: bool = False) -> None:
+        self.caption.setText(figure.caption)
+        self.canvas.selection = NO_ROWS if self._session.selection is None else self._session.selection
+        self.show_figure(figure, self._session.theme, keep_view)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show_selection()
+
+    def copy_to_clipboard(self) -> None:
+        QApplication.clipboard().setImage(self._image())
+
+    def save_image(self) -> None:
+        if path := prompts.file_to_save(self, "Save plot", self.canvas.figure.title, {".png": "PNG image"}):
+            self.write_image(path)
+
+    def write_image(self, path: Path) -> None:
+        try:
+            with atomic_write(path, [source.path for source in self._session.spec.inputs.sources]) as file:
+                file.write(as_png(self._image()))
+        except InputError as error:
+            self._session.failed.emit(error, None)
+
+    def _image(self) -> QImage:
+        canvas = self.canvas
+        return image_of(
+            canvas.figure, *EXPORT_SIZE, EXPORT_SCALE, canvas.view if canvas.zoomed else None, canvas.frames
+        )
+
+    @Slot()
+    def _show_selection(self) -> None:
+        rows = NO_ROWS if self._session.selection is None else self._session.selection
+        if self.isVisible() and rows is not self.canvas.selection:
+            self.canvas.show_selection(rows)
+
+    @Slot(QPoint)
+    def _show_menu(self, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy Plot", self.copy_to_clipboard)
+        menu.addAction("Save as PNG…", self.save_image)
+        menu.addAction("Reset View", self.canvas.reset_view).setEnabled(self.canvas.zoomed)
+        menu.popup(at)
+
+
+class Page(QStackedWidget):
+    needs: ClassVar[tuple[str, ...]] = ("findings",)  # the stages that `draw` reads
+    waits: ClassVar[bool] = True  # whether there is nothing to show until they are done
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._drawn: Hashable = None
+        self._result: Result | None = None
+        self.has_same_rows = False
+        self._lanes: set[Hashable] = set()
+        self._waiting = label(role="muted")
+        self._resume = button("Continue", lambda: session.need(self.needs))
+        self.addWidget(frame(column(STRETCH, row(STRETCH, self._waiting, self._resume, STRETCH), STRETCH)))
+        session.changed.connect(self.refresh)
+
+    def lay_out(self, layout: QLayout) -> None:
+        layout.setContentsMargins(10, 8, 10, 10)
+        self.addWidget(scrolling(frame(layout)))
+
+    def draw(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def show_settings(self) -> None:
+        """Put the controls in step with the Spec, which may be ahead of the Result or have been refused."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
+
+    @Slot()
+    def refresh(self) -> None:
+        session, result = self.session, self.session.result
+        if self._result is not None and (result is None or result.dataset is not self._result.dataset):
+            self._forget()
+        if result is None or not self.isVisible():
+            return
+        self.show_settings()
+        if self.waits and session.lacks(self.needs):
+            # While only this page's own settings are changing, its last picture stays.
+            if not session.is_computing or self._result is None or self._result.scoring is not result.scoring:
+                self._waiting.setText("Working…" if session.is_computing else "This was cancelled.")
+                self._resume.setVisible(not session.is_computing)
+                self.setCurrentIndex(0)
+            return
+        parts = (result.scoring, *(getattr(result, stage) for stage in self.needs))
+        state = (
+            *parts,
+            session.focus,
+            session.theme,
+            session.log_axes,
+            session.is_computing and result.findings is None,
+        )
+        self.setCurrentIndex(1)
+        if state != self._drawn:
+            self._drawn, self.has_same_rows, self._result = state, self._result is not None, result
+            self.draw(result)
+
+    def redraw(self, *_: object) -> None:
+        """After a control that belongs to the page alone has changed."""
+        self._drawn = None
+        self.refresh()
+
+    def plot(self, plot: Plot, build: Callable[[], Figure]) -> None:
+        self.plot_all([plot], lambda: [build()])
+
+    def plot_all(self, plots: Sequence[Plot], build: Callable[[], Sequence[Figure]]) -> None:
+        """`build` may run on another thread, so it must touch no widget."""
+        assert self._result is not None
+        log, keep_view, count, lane = self.session.log_axes, self.has_same_rows, len(plots), (id(plots[0]), "figure")
+
+        def job(progress: Progress) -> list[Figure]:
+            try:
+                return [framed(figure.on_log_axes() if log else figure, progress) for figure in build()]
+            except InputError as error:
+                return [Figure.blank("", error.message)] * count
+
+        def present(figures: Sequence[Figure]) -> None:
+            for plot, figure in zip(plots, figures, strict=True):
+                plot.present(figure, keep_view)
+
+        self._lanes.add(lane)
+        submit: Submit = self.session.worker.submit if len(self._result.dataset.rows) > MOST_POINTS else at_once
+        submit(lane, job, present)
+
+    def _forget(self) -> None:
+        """Let go of another file's rows, so that they neither show nor stay in memory."""
+        self._drawn = self._result = None
+        for lane in self._lanes:
+            self.session.worker.cancel(lane)
+        for plot in self.findChildren(Plot):
+            plot.present(Figure.blank(plot.canvas.figure.title, "Drawing…"))
+        self.setCurrentIndex(0)

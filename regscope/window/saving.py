@@ -1,0 +1,124 @@
+"""Saving the project, and keeping a copy of unsaved work to offer back after a crash."""
+
+import logging
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal, Slot
+from PySide6.QtWidgets import QWidget
+
+from regscope.errors import InputError
+from regscope.progress import Progress
+from regscope.study.spec import PROJECT_SUFFIX, Spec
+from regscope.window import prompts
+from regscope.window.log import own_folder
+from regscope.window.session import PREPARE, Session
+from regscope.window.status import Banner
+
+MS_BEFORE_A_COPY = 1_000
+SAVE, DISCARD = "Save…", "Don't save"
+
+
+class Saving(QObject):
+    saved = Signal(object)  # the path
+
+    def __init__(self, window: QWidget, session: Session, banner: Banner) -> None:
+        super().__init__(window)
+        self._window, self._session, self._banner = window, session, banner
+        self._copy = own_folder() / "recovery" / f"{uuid.uuid4().hex}{PROJECT_SUFFIX}"
+        # A copy whose lock nobody holds was left by a window that crashed.
+        self._lock = _lock_of(self._copy)
+        self._copied: Spec | None = None
+        self.copy_timer = QTimer(self, singleShot=True, interval=MS_BEFORE_A_COPY)
+        self.copy_timer.timeout.connect(self._keep_copy)
+        session.changed.connect(self._schedule_copy)
+
+    def save(self, ask: bool = False) -> bool:
+        session, document = self._session, self._session.document
+        assert document is not None
+        path = None if ask else document.project
+        stem = Path(session.spec.inputs.main.name).stem
+        path = path or prompts.file_to_save(self._window, "Save project", stem, {PROJECT_SUFFIX: "RegScope project"})
+        if path is None:
+            return False
+        try:
+            document.saved = self._write(path, Progress())
+        except InputError as error:
+            self._banner.report(error)
+            return False
+        document.project, document.unsaved = path, False
+        self.saved.emit(path)
+        session.changed.emit()
+        return True
+
+    def may_leave(self) -> bool:
+        if not self._session.has_unsaved_work:
+            return True
+        asked = f"The review of {self._session.spec.inputs.main.name} has changes that are not saved."
+        answer = prompts.choose(self._window, asked, [SAVE, DISCARD])
+        return answer == DISCARD or (answer == SAVE and self.save())
+
+    def abandoned_copies(self) -> list[Path]:
+        """Newest first."""
+        found = []
+        for path in self._copy.parent.glob(f"*{PROJECT_SUFFIX}"):
+            lock = _lock_of(path)
+            if path != self._copy and lock.tryLock(0):
+                lock.unlock()
+                found.append(path)
+        return sorted(found, key=lambda path: -path.stat().st_mtime)
+
+    def adopt(self, abandoned: Path) -> None:
+        """Recovered work is now open here, so its copy becomes this window's."""
+        with suppress(OSError):
+            self._lock.tryLock(0)
+            abandoned.replace(self._copy)
+
+    def close(self) -> None:
+        self.copy_timer.stop()
+        self._drop_copy()
+        self._lock.unlock()
+
+    def _write(self, path: Path, progress: Progress) -> Spec:
+        from regscope.study.project import save_project
+
+        result, spec = self._session.result, self._session.spec
+        assert result is not None
+        # A change of files or roles that is still being read has no hashes yet, and may yet be refused.
+        if (spec.inputs, spec.roles) != (result.spec.inputs, result.spec.roles):
+            spec = result.spec
+        digests = [table.digest(progress) for table in result.dataset.tables]
+        save_project(replace(spec, roles=result.dataset.roles), digests, path)
+        return spec
+
+    @Slot()
+    def _schedule_copy(self) -> None:
+        if not self._session.has_unsaved_work:
+            self._drop_copy()
+        elif self._session.spec is not self._copied:
+            self.copy_timer.start()
+
+    @Slot()
+    def _keep_copy(self) -> None:
+        if self._session.worker.is_busy(PREPARE):
+            self.copy_timer.start()  # the hashes are on their way
+        elif self._session.has_unsaved_work:
+            try:
+                self._copy.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                self._lock.tryLock(0)
+                self._copied = self._write(self._copy, Progress())
+            except (InputError, OSError) as error:
+                logging.getLogger("regscope").warning("No recovery copy could be kept: %s", error)
+
+    def _drop_copy(self) -> None:
+        self._copied = None
+        with suppress(OSError):
+            self._copy.unlink()
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # only a dead process makes it stale, never its age
+    return lock

@@ -1,0 +1,81 @@
+"""The empty window."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+
+from regscope.plots.literal import label, rich, shortened
+from regscope.study.examples import EXAMPLES, Example
+from regscope.window.widgets import STRETCH, button, column, empty, frame, row
+
+MOST_RECENT_SHOWN = 4
+
+
+class Welcome(QWidget):
+    def __init__(
+        self,
+        choose_file: Callable[[], None],
+        paste: Callable[[], None],
+        open_example: Callable[[Example], None],
+        open_path: Callable[[Path], None],
+    ) -> None:
+        super().__init__()
+        self._open_path = open_path
+        buttons = row(STRETCH, button("Open a file…", choose_file, "primary"), button("Paste cells", paste), STRETCH)
+        drop = column(
+            _centred(label("Drop a file of actuals and predictions here", "answer")),
+            _centred(
+                label(
+                    "or of features and a target. CSV, Excel, Parquet, JSON and more, just as they were saved.", "muted"
+                )
+            ),
+            buttons,
+            spacing=12,
+            margin=34,
+        )
+        self.examples = [_example_card(example, partial(open_example, example)) for example in EXAMPLES]
+        self._recent_title = label("Recent", "title")
+        self._recent = column(spacing=0)
+        content = frame(
+            column(
+                _centred(label("RegScope", "brand")),
+                _centred(
+                    label("How good is the model, which one is better, and does that hang on a few rows?", "muted")
+                ),
+                frame(drop, "drop"),
+                label("Or try an example", "title"),
+                row(*((card, 1) for card in self.examples), spacing=10),
+                self._recent_title,
+                self._recent,
+                spacing=12,
+            )
+        )
+        content.setFixedWidth(700)
+        footer = _centred(label("Your data never leaves this computer, and your files are never changed.", "small"))
+        self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, footer, margin=12))
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        empty(self._recent)
+        self._recent_title.setVisible(bool(paths))
+        for path in paths[:MOST_RECENT_SHOWN]:
+            link = button(shortened(path.name, 70), partial(self._open_path, path), "link")
+            link.setToolTip(rich(str(path)))
+            self._recent.addWidget(link)
+
+
+def _centred(widget: QLabel) -> QLabel:
+    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return widget
+
+
+def _example_card(example: Example, clicked: Callable[[], None]) -> QPushButton:
+    card = button("", clicked)
+    card.setAccessibleName(f"Example: {example.name}")
+    card.setLayout(
+        column(label(example.name, "title"), label(example.lesson, "small", wrap=True), spacing=2, margin=12)
+    )
+    card.setFixedHeight(80)
+    return card

@@ -1,0 +1,133 @@
+"""Background jobs in lanes. The latest job in a lane wins, and lanes never cancel each other."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from regscope.progress import Cancelled, Progress
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], None]
+    failed: Callable[[Exception], None]
+    progress: Progress
+
+
+class Worker(QObject):
+    """Every method but `post` belongs to the GUI thread, and so does every callback."""
+
+    activity_changed = Signal()
+    failed = Signal(object)  # the exception of a job that has no handler of its own
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.activities: dict[Hashable, tuple[str, float | None]] = {}
+        self._wanted: dict[Hashable, _Job] = {}
+        self._threads: dict[Hashable, threading.Thread] = {}
+        self._closed = False
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._threads
+
+    def is_busy(self, lane: Hashable) -> bool:
+        return lane in self._wanted
+
+    def submit(
+        self,
+        lane: Hashable,
+        job: Callable[[Progress], Value],
+        done: Callable[[Value], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
+        if self._closed:
+            return
+        self.cancel(lane)
+        progress = Progress(partial(self._heard, lane))
+        self._wanted[lane] = _Job(job, done, failed or self.failed.emit, progress)
+        if lane not in self._threads:
+            self._start(lane)
+
+    def post(self, progress: Progress, callback: Callable[[], None]) -> None:
+        """From inside a job: call back on the GUI thread, if the job is still wanted by then."""
+        self._send(partial(self._call_if_wanted, progress, callback))
+
+    def cancel(self, lane: Hashable) -> None:
+        if job := self._wanted.pop(lane, None):
+            job.progress.cancel()
+        if self.activities.pop(lane, None):
+            self.activity_changed.emit()
+
+    def close(self, patience: float = 2.0) -> bool:
+        """Cancel everything. False if some library call is still running after `patience` seconds."""
+        self._closed = True
+        for lane in list(self._wanted):
+            self.cancel(lane)
+        deadline = time.monotonic() + patience
+        for thread in self._threads.values():
+            thread.join(max(0, deadline - time.monotonic()))
+        return not any(thread.is_alive() for thread in self._threads.values())
+
+    def _start(self, lane: Hashable) -> None:
+        job = self._wanted[lane]
+        # The thread gets no callbacks: they hold widgets, which must not be released there.
+        thread = threading.Thread(
+            target=self._run, args=(lane, job.work, job.progress), name="regscope-job", daemon=True
+        )
+        thread.start()
+        self._threads[lane] = thread
+
+    def _run(self, lane: Hashable, work: Callable[[Progress], Any], progress: Progress) -> None:
+        value, error = None, None
+        try:
+            value = work(progress)
+        except Exception as raised:
+            # The frames would keep a failed job's arrays alive, which matters most when memory ran out.
+            traceback.clear_frames(raised.__traceback__)
+            error = raised
+        self._send(partial(self._finish, lane, progress, value, error))
+
+    def _send(self, callback: Callable[[], None]) -> None:
+        if not self._closed:
+            self._posted.emit(callback)
+
+    def _heard(self, lane: Hashable, activity: str, fraction: float | None) -> None:
+        self._send(partial(self._note_activity, lane, activity, fraction))
+
+    @Slot(object)
+    def _call(self, callback: Callable[[], None]) -> None:
+        if not self._closed:
+            callback()
+
+    def _call_if_wanted(self, progress: Progress, callback: Callable[[], None]) -> None:
+        if any(job.progress is progress for job in self._wanted.values()):
+            callback()
+
+    def _note_activity(self, lane: Hashable, activity: str, fraction: float | None) -> None:
+        if lane in self._wanted:
+            self.activities[lane] = (activity, fraction)
+            self.activity_changed.emit()
+
+    def _finish(self, lane: Hashable, progress: Progress, value: Any, error: Exception | None) -> None:
+        self._threads.pop(lane).join()
+        job = self._wanted.get(lane)
+        if job is not None and job.progress is not progress:
+            self._start(lane)
+        elif job is not None:
+            self.cancel(lane)
+            if error is None:
+                job.done(value)
+            elif not isinstance(error, Cancelled):
+                job.failed(error)

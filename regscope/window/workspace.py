@@ -1,0 +1,189 @@
+"""The working view: the Data panel, the pages and the row table."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QSettings, Qt, Signal, Slot
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QStackedWidget, QTabBar, QWidget
+
+from regscope.data.dataset import Dataset
+from regscope.metrics.registry import METRICS
+from regscope.plots.literal import label
+from regscope.progress import Progress
+from regscope.study.headline import caveat
+from regscope.window.commands import VIEWS
+from regscope.window.panels.compare import ComparePage
+from regscope.window.panels.data import DataPanel
+from regscope.window.panels.guide import GuidePage
+from regscope.window.panels.ledger import LedgerDialog
+from regscope.window.panels.outliers import OutliersPage
+from regscope.window.panels.overview import OverviewPage
+from regscope.window.panels.page import Page, Plot
+from regscope.window.panels.rows import RowsPanel
+from regscope.window.panels.segments import SegmentsPage
+from regscope.window.panels.sweeps import SweepsPage
+from regscope.window.panels.what_if import WhatIfPage
+from regscope.window.prompts import Sheet
+from regscope.window.session import PREPARE, Session
+from regscope.window.widgets import STRETCH, Picker, button, column, frame, named, row
+
+PAGES: dict[str, dict[str, type[Page]]] = {
+    "Overview": {"Overview": OverviewPage},
+    "Outliers": {"In your data": OutliersPage, "What if": WhatIfPage, "Sweeps": SweepsPage},
+    "Compare": {"Compare": ComparePage},
+    "Segments": {"Segments": SegmentsPage},
+    "Guide": {"Guide": GuidePage},
+}
+
+
+class Workspace(QWidget):
+    layout_changed = Signal()
+
+    def __init__(self, session: Session, review_reading: Callable[[], None]) -> None:
+        super().__init__()
+        self._session = session
+        self._prepared: Dataset | None = None
+        self.pages: dict[str, Page] = {}
+        self.tabs, self.sub_tabs = _tab_bar("Views", VIEWS), _tab_bar("Outlier views", tuple(PAGES["Outliers"]))
+        self.sub_tabs.setProperty("role", "pills")
+        self.sub_tabs.hide()
+        self.model = Picker("Model shown", session.set_focus, 14, "The model that single-model plots and tables show")
+        self.main_metric = Picker(
+            "Main metric", lambda key: session.edit(metric=key), 9, "The metric that ranks the models"
+        )
+        self._model_choice = frame(row(label("Model", "muted"), self.model))
+        self.caveat = label(role="caveat", wrap=True)
+        self._stack = QStackedWidget()
+        self.data = DataPanel(session, review_reading, self.show_ledger)
+        self.rows = RowsPanel(session, self.toggle_rows)
+        self.rows.hide()
+        self._rows_button = button("Rows", self.toggle_rows)
+
+        bar = row(
+            self.tabs, STRETCH, self._model_choice, label("Rank by", "muted"), self.main_metric, self._rows_button
+        )
+        heading = column(bar, row(self.sub_tabs, STRETCH), self.caveat, spacing=5)
+        heading.setContentsMargins(10, 2, 10, 0)
+        self._across = _splitter(
+            Qt.Orientation.Horizontal, self.data, frame(column(heading, (self._stack, 1), spacing=0))
+        )
+        self._down = _splitter(Qt.Orientation.Vertical, self._across, self.rows)
+        self._across.setStretchFactor(1, 1)
+        self._down.setStretchFactor(0, 1)
+        self._across.setSizes([236, 1044])
+        self._down.setSizes([500, 190])
+        for name, splitter in self._splitters.items():
+            if isinstance(state := QSettings().value(name), QByteArray):
+                splitter.restoreState(state)
+        self.setLayout(column(self._down))
+
+        self.tabs.currentChanged.connect(self._turn_page)
+        self.sub_tabs.currentChanged.connect(self._turn_page)
+        session.changed.connect(self._refresh)
+        session.opened.connect(self._start_over)
+        session.selection_changed.connect(self._reveal_rows)
+        self._turn_page()
+        self._refresh()
+
+    @property
+    def page(self) -> Page:
+        page = self._stack.currentWidget()
+        assert isinstance(page, Page)
+        return page
+
+    @property
+    def shows_rows(self) -> bool:
+        return not self.rows.isHidden()
+
+    def is_settled(self) -> bool:
+        return not any(plot.canvas.settling.isActive() for plot in self.page.findChildren(Plot))
+
+    def toggle_rows(self) -> None:
+        self.rows.setVisible(not self.shows_rows)
+        self.layout_changed.emit()
+
+    def show_ledger(self) -> None:
+        LedgerDialog(self, self._session).open()
+
+    def edit_notes(self) -> None:
+        sheet, editor = Sheet(self, "Notes"), QPlainTextEdit(self._session.spec.notes, tabChangesFocus=True)
+        editor.setAccessibleName("Notes")
+        sheet.lay_out(
+            label("Notes are saved with the project and printed in every report.", "muted"), editor, accept="Keep"
+        )
+        sheet.accepted.connect(lambda: self._session.edit(notes=editor.toPlainText()))
+        sheet.resize(560, 320)
+        sheet.open()
+
+    def remember_layout(self) -> None:
+        for name, splitter in self._splitters.items():
+            QSettings().setValue(name, splitter.saveState())
+
+    @property
+    def _splitters(self) -> dict[str, QSplitter]:
+        return {"across": self._across, "down": self._down}
+
+    @Slot()
+    def _turn_page(self) -> None:
+        choices = list(PAGES[VIEWS[self.tabs.currentIndex()]].items())
+        self.sub_tabs.setVisible(len(choices) > 1)
+        name, kind = choices[self.sub_tabs.currentIndex() if len(choices) > 1 else 0]
+        if name not in self.pages:
+            self.pages[name] = kind(self._session)
+            self._stack.addWidget(self.pages[name])
+        self._session.need(kind.needs)
+        self._stack.setCurrentWidget(self.pages[name])
+        self._show_caveat()
+
+    @Slot()
+    def _start_over(self) -> None:
+        self.rows.hide()
+        self.tabs.setCurrentIndex(0)
+
+    @Slot()
+    def _reveal_rows(self) -> None:
+        if self._session.selection is not None and not self.shows_rows:
+            self.toggle_rows()
+
+    @Slot()
+    def _refresh(self) -> None:
+        result = self._session.result
+        dataset = result.dataset if result else None
+        if result is not None:
+            self._model_choice.setVisible(len(result.models) > 1)
+            self.model.fill(named(result.ranked), self._session.focus)
+            self.main_metric.fill([(metric.label, key) for key, metric in METRICS.items()], result.metric.key)
+        self._show_caveat()
+        if dataset is not self._prepared:
+            self._prepared = dataset
+            if dataset is not None:
+                self._session.worker.submit(PREPARE, partial(_hash_sources, dataset), lambda _: None)
+
+    def _show_caveat(self) -> None:
+        """Overview has it in its headline. No other page may show a score without it either."""
+        result = self._session.result
+        text = caveat(result) if result is not None and self.tabs.currentIndex() > 0 else ""
+        self.caveat.setText(text)
+        self.caveat.setVisible(bool(text))
+
+
+def _hash_sources(dataset: Dataset, progress: Progress) -> None:
+    """At once, so that a project can still be saved if a file changes later."""
+    for table in dataset.tables:
+        if not table.is_stale():
+            table.digest(progress)
+
+
+def _tab_bar(name: str, titles: tuple[str, ...]) -> QTabBar:
+    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    bar.setAccessibleName(name)
+    for title in titles:
+        bar.addTab(title)
+    return bar
+
+
+def _splitter(orientation: Qt.Orientation, *widgets: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for widget in widgets:
+        splitter.addWidget(widget)
+    return splitter
