@@ -14,7 +14,8 @@ from regscope.reports import palette
 from regscope.reports.document import Bullets, Facts, Prose, Report, Section, numeric_columns
 from regscope.study.tables import Cell, Grid
 
-FIRST_WIDTH, WIDTH = 30, 16  # in characters
+LEADING_WIDTHS, WIDTH = (30, 22), 16  # in characters; the first columns hold names
+FONT_SIZE = 11
 PROSE_COLUMNS = 7
 # Text is cut into cells of this size, as a row cannot grow beyond some 27 lines.
 MOST_CHARACTERS = 2_000
@@ -22,6 +23,7 @@ MOST_POINTS = 409
 CELL_LIMIT = 32_767
 
 Style = dict[str, Any]
+Entry = tuple[str | float | None, Style]
 TITLE: Style = {"bold": True, "font_size": 14, "font_color": palette.ACCENT}
 BOLD: Style = {"bold": True}
 QUIET: Style = {"font_color": palette.QUIET}
@@ -33,7 +35,7 @@ HEADER: Style = {"bold": True, "bg_color": palette.BAND, "bottom": 1, "valign": 
 @dataclass(frozen=True)
 class Column:
     label: str
-    entries: Sequence[tuple[str | float | None, Style]]
+    entries: Sequence[Entry]
     numeric: bool = True
 
 
@@ -65,8 +67,9 @@ class Sheet:
         self._formats: dict[str, Any] = {}
         self._row = 0
         self._sheet.hide_gridlines(2)
-        self._sheet.set_column(0, 0, FIRST_WIDTH)
-        self._sheet.set_column(1, 255, WIDTH)
+        for place, width in enumerate(LEADING_WIDTHS):
+            self._sheet.set_column(place, place, width)
+        self._sheet.set_column(len(LEADING_WIDTHS), 255, WIDTH)
         self._sheet.set_landscape()
         self._sheet.fit_to_pages(1, 0)
 
@@ -82,15 +85,13 @@ class Sheet:
                 self._body(block)
 
     def paragraph(self, text: str, style: Style, column: int = 0) -> None:
-        width = (FIRST_WIDTH * (column == 0) + WIDTH * (PROSE_COLUMNS - 1)) * 11 // style.get("font_size", 11)
+        size = style.get("font_size", FONT_SIZE)
+        width = sum(map(_width, range(column, PROSE_COLUMNS))) * FONT_SIZE // size
         for line in text.splitlines():
             for part in textwrap.wrap(line, MOST_CHARACTERS) or [""]:
                 self._sheet.merge_range(self._row, column, self._row, PROSE_COLUMNS - 1, "", self._format(style))
                 self._text(column, part, style)
-                # A spreadsheet does not fit a row to a merged cell by itself.
-                lines = max(len(textwrap.wrap(part, width)), 1)
-                self._sheet.set_row(self._row, min(lines * (style.get("font_size", 11) + 4) + 1, MOST_POINTS))
-                self._row += 1
+                self._end_row(len(textwrap.wrap(part, width)), size)
 
     def _body(self, block: Grid | Bullets | Facts) -> None:
         if isinstance(block, Grid):
@@ -103,26 +104,34 @@ class Sheet:
                 self.paragraph(value, {}, column=1)
 
     def _table(self, grid: Grid) -> None:
-        columns = [
-            column
+        groups = [
+            _columns(grid.header[index].text, [row[index] for row in grid.rows], numeric)
             for index, numeric in enumerate(numeric_columns(grid))
-            for column in _columns(grid.header[index].text, [row[index] for row in grid.rows], numeric)
         ]
-        for place, column in enumerate(columns):
-            self._text(
-                place, column.label, HEADER | ({"align": "right"} if column.numeric else {"indent": min(place, 1)})
-            )
-        self._row += 1
+        # The values stand side by side as on the page, and their intervals and changes follow.
+        columns = [*(group[0] for group in groups), *(column for group in groups for column in group[1:])]
+        self._line([(column.label, HEADER) for column in columns], columns)
         for entries in zip(*(column.entries for column in columns), strict=True):
-            for place, (value, style) in enumerate(entries):
-                if isinstance(value, str):
-                    # The last column has nothing to its right, so its text may run on.
-                    layout = {"text_wrap": place < len(columns) - 1, "indent": min(place, 1)}
-                    self._text(place, value, style | ({"align": "right"} if columns[place].numeric else layout))
-                elif value is not None and math.isfinite(value):
-                    self._sheet.write_number(self._row, place, value, self._format(style))
-            self._row += 1
+            self._line(entries, columns)
         self.paragraph(grid.caption, QUIET)
+
+    def _line(self, entries: Sequence[Entry], columns: Sequence[Column]) -> None:
+        lines = 1
+        for place, ((value, style), column) in enumerate(zip(entries, columns, strict=True)):
+            if isinstance(value, str):
+                # The last column has nothing to its right, so its words may run on.
+                wraps = column.numeric or place < len(columns) - 1
+                layout = {"align": "right"} if column.numeric else {"align": "left", "indent": min(place, 1)}
+                self._text(place, value, style | layout | {"text_wrap": wraps})
+                lines = max(lines, wraps * len(textwrap.wrap(value, _width(place) - 2)))
+            elif value is not None and math.isfinite(value):
+                self._sheet.write_number(self._row, place, value, self._format(style))
+        self._end_row(lines)
+
+    def _end_row(self, lines: int, font_size: int = FONT_SIZE) -> None:
+        """A spreadsheet does not always fit a row to its text by itself, and never to a merged cell's."""
+        self._sheet.set_row(self._row, min(max(lines, 1) * (font_size + 4) + 1, MOST_POINTS))
+        self._row += 1
 
     def _text(self, column: int, text: str, style: Style) -> None:
         text = text.encode(errors="replace").decode()[:CELL_LIMIT]
@@ -139,6 +148,10 @@ class Sheet:
         if key not in self._formats:
             self._formats[key] = self._book.add_format({"valign": "top", "text_wrap": True} | style)
         return self._formats[key]
+
+
+def _width(column: int) -> int:
+    return LEADING_WIDTHS[column] if column < len(LEADING_WIDTHS) else WIDTH
 
 
 def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:
@@ -159,7 +172,7 @@ def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:
     return [*columns, Column("Remark", [(remark, QUIET) for remark in remarks], False)] if any(remarks) else columns
 
 
-def _interval_end(cell: Cell, end: int) -> tuple[float | None, Style]:
+def _interval_end(cell: Cell, end: int) -> Entry:
     if cell.interval is None:
         return None, {}
     return cell.interval[end], _number_style(cell.detail.split(" to ")[end]) | QUIET
