@@ -63,7 +63,7 @@ class _Alignment:
             self._notices.append(Notice("features_guessed", f"{reason}{cast.actual.name} is fitted on {names}."))
         if cast.passed_over:
             names = listing(field.name for field in cast.passed_over)
-            text = f"Not scored, though on the scale of {cast.actual.name}: {names}. Add any that is a prediction."
+            text = f"Not scored, though the name or the values resemble a prediction's: {names}."
             self._notices.append(Notice("columns_passed_over", text))
         return cast
 
@@ -181,6 +181,9 @@ class _Alignment:
             order = view.order(self._progress)
             if order is None and view.field.cells.doubt:
                 raise view.field.cells.doubt.question()
+            if view.field.cells.kind == "text":
+                text = f"{view.field.name} holds neither dates nor numbers, so rows are ordered by its text."
+                self._notices.append(Notice("ordered_by_text", text))
             return view.field.name, order
         # For a fit the order decides which rows are held out, so it is the user's to name.
         guessed = dependence.guess_order(free) if self._roles.order is None and not self._fitting else None
@@ -212,7 +215,7 @@ class _Alignment:
             cluster=cluster,
             order=order,
             model_column=self._pivot.column.name if self._pivot else "",
-            keys=self._roles.keys if self._roles.keys and self._join.keys else tuple(names),
+            keys=self._roles.keys if self._roles.keys and self._join.keys else tuple(dict.fromkeys(names)),
         )
 
     def _nothing_left(self) -> InputError:

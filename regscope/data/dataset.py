@@ -67,13 +67,13 @@ class Dataset:
         field = self._view(name).field
         return Column(field.name, field.cells.kind)
 
-    def numbers(self, name: str) -> Floats:
+    def numbers(self, name: str, progress: Progress | None = None) -> Floats:
         """NaN for gaps; dates as POSIX seconds. Raises a Question where the file leaves the values in doubt."""
-        values = self._view(name).numbers(Progress())
+        values = self._view(name).numbers(progress or Progress())
         return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
-    def labels(self, name: str) -> tuple[Ints, tuple[str, ...]]:
-        codes, texts = self._view(name).labels(Progress())
+    def labels(self, name: str, progress: Progress | None = None) -> tuple[Ints, tuple[str, ...]]:
+        codes, texts = self._view(name).labels(progress or Progress())
         return codes, tuple(texts.to_pylist())
 
     def load_text(self, progress: Progress) -> None:
@@ -81,7 +81,8 @@ class Dataset:
         for view in self._text_like():
             cells = view.field.cells
             # Ids that count upwards show the same as numbers, so the file need not be read again for them.
-            if cells.kind != "number" or not (np.diff(cells.values(progress)) > 0).all():
+            values = cells.values(progress) if cells.kind == "number" else None
+            if values is None or not (values[1:] > values[:-1]).all():
                 cells.text(progress)
 
     def _text_like(self) -> list[View]:
@@ -97,12 +98,12 @@ class Dataset:
             found |= view.containing(text, progress)
         return found
 
-    def sort_key(self, name: str) -> Floats:
+    def sort_key(self, name: str, progress: Progress | None = None) -> Floats:
         view = self._view(name)
         cells = view.field.cells
         if cells.kind == "text" or (cells.kind == "date" and cells.doubt):
-            return view.ranks(Progress())
-        return view.take(view.field.numbers(Progress(), ask=False))
+            return view.ranks(progress or Progress())
+        return view.take(view.field.numbers(progress or Progress(), ask=False))
 
     def observations(self, rows: Sequence[int]) -> Ints:
         """The observation that each of the main file's rows belongs to, or -1 for a row in the ledger."""

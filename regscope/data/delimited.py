@@ -2,7 +2,6 @@
 
 import csv
 import os
-import random
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -32,7 +31,6 @@ SMALL_BYTES = 2**22
 
 _GLIMPSE_BYTES = 2**17
 _WORKERS = min(4, os.cpu_count() or 1)
-_SPOT_CHECK = 64  # one cell in so many is kept of a column whose text can wait
 
 
 class DelimitedFile:
@@ -46,7 +44,7 @@ class DelimitedFile:
             records[0] = []
         limits.check_shape(source.name, columns=max(map(len, records), default=0))
         self._header = find_header(records, source.reading.header_row, source.name)
-        self._splitter = Splitter(dialect, self._header, records[self._header.start :])
+        self._splitter = Splitter(dialect, self._header, records[self._header.start :], text.startswith('"'))
         self._every = range(len(self._splitter.names))
 
     def read(self, progress: Progress, glimpse: bool = False) -> Grid:
@@ -167,6 +165,12 @@ def _is_plain(evidence: conventions.Evidence, separator: str) -> bool:
     return separator == "," and "," not in evidence.example
 
 
+def _spot_check(start: int, count: int) -> Ints:
+    """One place in 64, scattered so that ids which repeat at any fixed distance are caught doing so."""
+    positions = np.arange(start, start + count, dtype=np.uint64)
+    return np.flatnonzero(positions * positions * np.uint64(0x9E3779B97F4A7C15) < 2**58)
+
+
 def _size(blocks: Iterable[Block]) -> int:
     return sum(len(block) for _, block in blocks)
 
@@ -193,15 +197,14 @@ class _Builder:
                 self._values = grown
             self._values[start:end] = numbers
             self.size += numbers.nbytes
-            if not isinstance(cells, np.ndarray):
+            if not isinstance(cells, np.ndarray) and np.isnan(numbers).any():
                 self._keep(start, cells, np.flatnonzero(np.isnan(numbers) & arrow.filled(cells)))
         elif self.waits and start:
             # The last rows are kept whole, because totals and footers stand there.
             self._recent.append((start, cells))
             if len(self._recent) > 2:
                 start, cells = self._recent.popleft()
-                drawn = random.Random(start).sample(range(len(cells)), len(cells) // _SPOT_CHECK)
-                self._keep(start, cells, np.array(sorted(drawn), np.int32))
+                self._keep(start, cells, _spot_check(start, len(cells)))
         else:
             self._keep(start, cells, None)
 

@@ -8,7 +8,7 @@ import numpy as np
 from regscope.arrays import Floats
 from regscope.data import vocabulary
 from regscope.data.catalog import Catalog, Field
-from regscope.data.likeness import Likeness, likeness
+from regscope.data.likeness import NEAR, Likeness, likeness
 from regscope.data.numerals import is_gap, is_number
 from regscope.data.source import Roles
 from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
@@ -58,7 +58,8 @@ class Guesser:
             predicted = self._predicted(actual, bool(features) or fitting, long)
         if not features and (fitting or not predicted):
             features = self._features(actual, predicted, ask=roles.features == () or bool(predicted))
-        return Cast(actual, predicted, features, self._passed_over)
+        passed_over = [field for field in dict.fromkeys(self._passed_over) if field not in predicted]
+        return Cast(actual, predicted, features, passed_over)
 
     def _named(self, name: str) -> list[Field]:
         return self._catalog.matching(name, self._catalog.predicting) or [self._catalog.find(name)]
@@ -67,7 +68,7 @@ class Guesser:
         own = [field for field in self._free if field.place == self._catalog.truth]
         pool = [field for field in own if not says_predicted(field.heading)] or (own if self._catalog.truth else [])
         rivals = [field for field in self._free if field.place in self._catalog.predicting]
-        models = list(predicted) or [field for field in rivals if says_predicted(field.heading)]
+        models = list(predicted) or _main_ones([field for field in rivals if says_predicted(field.heading)])
         models = models or [
             field for field in rivals if names_a_model(field.heading) and not actual_rank(field.heading)
         ]
@@ -75,10 +76,9 @@ class Guesser:
         stems = {
             stem(field.heading) for field in models or (rival for rival in rivals if rival.place != self._catalog.truth)
         }
-        paired = [field for field in pool if stem(field.heading) and stem(field.heading) in stems]
+        paired = _main_ones([field for field in pool if stem(field.heading) and stem(field.heading) in stems])
         ranks = {field: actual_rank(field.heading) for field in pool}
-        plain = [field for field in pool if ranks[field] >= 3]
-        plain = [field for field in plain if not is_by_product(field.heading)] or plain
+        plain = _main_ones([field for field in pool if ranks[field] >= 3])
         for group in (
             [field for field in plain if field in paired],
             [field for field in plain if ranks[field] == 4] or plain,
@@ -89,22 +89,21 @@ class Guesser:
                 return group[0]
             if group:
                 raise _ask("actual", "Which column holds the actual values?", group, pool)
-        pool = [field for field in pool if not is_by_product(field.heading)] or pool
-        if len(pool) == 1 and (models or for_fit or len(self._catalog.tables) > 1):
-            return pool[0]
+        if len(sole := _main_ones(pool)) == 1 and (models or for_fit or len(self._catalog.tables) > 1):
+            return sole[0]
         hinted = [field for field in pool if ranks[field]]
         models = models or [field for field in rivals if vocabulary.hints_predicted(field.heading)]
         followed = [
             field
             for field in pool
-            if any(self._likeness(field, model) == "tracks" for model in models[:5] if model is not field)
+            if any(self._likeness(field, model) in NEAR for model in models[:5] if model is not field)
         ]
         followed = [field for field in followed if field not in models]
         if not models:
             followed = [
                 field
                 for field in hinted
-                if any(self._likeness(field, o) == "tracks" for o in rivals[:50] if o is not field)
+                if any(self._likeness(field, o) in NEAR for o in rivals[:50] if o is not field)
             ]
         if len(likely := [field for field in followed if field in hinted] or followed) == 1:
             return likely[0]
@@ -116,31 +115,32 @@ class Guesser:
         """A y that the predictions do not follow, while they do follow another column."""
         if not models or self._likeness(field, models[0]) != "unlike":
             return False
-        return any(self._likeness(other, models[0]) == "tracks" for other in pool[:200])
+        return any(self._likeness(other, models[0]) in NEAR for other in pool[:200])
 
     def _predicted(self, actual: Field, clear_only: bool, long: bool) -> list[Field]:
         chosen = []
         for place in self._catalog.predicting:
             pool = [field for field in self._free if field.place == place]
-            pool = [field for field in pool if not is_by_product(field.heading, actual.heading)]
+            pool = [field for field in pool if not self._is_by_product(field, actual)]
             if len(pool) > 1 and place != actual.place:
                 pool = [field for field in pool if not self._is_copy(field, actual)]
             expected = long or place != actual.place  # such a file is there for its predictions
             found = self._predicted_among(pool, actual, clear_only and not expected, expected)
             if not found and place != actual.place and not clear_only:
                 name = self._catalog.tables[place].source.name
-                if (
-                    place
-                    or not any(field.place == actual.place for field in self._free)
-                    or len(self._catalog.predicting) > 1
-                ):
-                    raise _ask(
-                        "predicted", f"Which columns of {name} hold the predictions?", pool, self._numeric(place)
-                    )
+                question = f"Which columns of {name} hold the predictions?"
+                raise _ask("predicted", question, pool, self._numeric(place))
             chosen += found
-        if not chosen and self._catalog.truth and not clear_only:
-            raise _ask("predicted", "Which columns hold the predictions?", [], self._numeric(0))
         return chosen
+
+    def _is_by_product(self, field: Field, actual: Field) -> bool:
+        """xgb_mae may be an error, or a model that was trained on that loss: its values tell."""
+        name = field.heading
+        if not is_by_product(name, actual.heading):
+            return False
+        named = (says_predicted(name) or names_a_model(name)) and not vocabulary.is_bound(name, actual.heading)
+        named = named and not vocabulary.names_an_error(name, actual.heading)
+        return not (named and self._likeness(actual, field) == "follows")
 
     def _numeric(self, place: int) -> list[Field]:
         return [field for field in self._catalog.within(place) if field.cells.kind == "number"]
@@ -159,6 +159,8 @@ class Guesser:
         said = [field for field in pool if says_predicted(field.heading)]
         if clear_only:
             return said
+        if vocabulary.fold(actual.heading) == "truth":  # as mlr3 names them
+            said += [field for field in pool if vocabulary.fold(field.heading) == "response"]
         rest = [field for field in pool if field not in said and actual_rank(field.heading) < 2]
         twins = [field for field in rest if ours and stem(field.heading) == ours]
         if twins and not said and sum(actual_rank(field.heading) >= 3 for field in self._free):
@@ -168,9 +170,12 @@ class Guesser:
         models = [
             field
             for field in rest
-            if (names_a_model(field.heading) or field.own_name in bounded)
-            and not (like[field] == "unlike" and vocabulary.names_a_feature(field.heading, actual.heading))
-            and field.cells.kind == "number"
+            if field.own_name in bounded
+            or (
+                names_a_model(field.heading)
+                and (like[field] != "unlike" or (not said and vocabulary.is_only_a_model(field.heading)))
+                and field.cells.kind == "number"
+            )
         ]
         bare = [
             field
@@ -179,10 +184,11 @@ class Guesser:
         ]
         hinted = [field for field in bare if vocabulary.hints_predicted(field.heading) or field in twins]
         hinted = [field for field in hinted if like[field] != "unlike" or len(pool) == 1]
-        tracking = [field for field in bare if like[field] == "tracks"]
+        tracking = [field for field in bare if like[field] in NEAR]
         similar = [field for field in bare if like[field] == "same_scale" and field not in hinted]
+        plainly = len(tracking) == len(pool) and any(like[field] == "follows" for field in tracking)
         if said:
-            self._passed_over += tracking
+            self._passed_over += tracking + [field for field in rest if vocabulary.is_only_a_model(field.heading)]
             chosen = said + models
         elif self._is_forecast_frame():
             chosen = models + hinted + tracking + similar
@@ -191,9 +197,9 @@ class Guesser:
             chosen = models + hinted + tracking
         elif expected and len(only := bare or pool) == 1:
             chosen = only
-        elif tracking and not similar and (expected or actual_rank(actual.heading) or len(tracking) == len(pool)):
+        elif tracking and not similar and (expected or actual_rank(actual.heading) or plainly):
             chosen = tracking
-        elif tracking or (similar and (actual_rank(actual.heading) >= 3 or len(similar) == len(pool))):
+        elif tracking or (similar and actual_rank(actual.heading) >= (2 if len(similar) == len(pool) else 3)):
             raise _ask("predicted", f"Which columns hold predictions of {actual.name}?", tracking + similar, pool)
         else:
             chosen = []
@@ -226,6 +232,11 @@ class Guesser:
 
     def _likeness(self, actual: Field, other: Field) -> Likeness:
         return likeness(self._sample(actual), self._sample(other))
+
+
+def _main_ones(fields: list[Field]) -> list[Field]:
+    """Without errors, bounds and the like, unless that leaves none."""
+    return [field for field in fields if not is_by_product(field.heading)] or fields
 
 
 def _is_named_for_it(field: Field) -> bool:

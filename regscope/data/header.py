@@ -104,6 +104,8 @@ def _is_wide(line: _Line, used: frozenset[int]) -> bool:
 
 
 def _could_name(line: _Line, numeric: frozenset[int], used: frozenset[int]) -> bool:
+    if not line.words:
+        return False
     # An index column has no name, and R leaves out even its place.
     if len(line.filled) == 1 and len(used) > 1:
         return len(used) == 2 and line.words == {max(used)}
@@ -135,7 +137,7 @@ def _role_names(record: Sequence[str]) -> int:
 
 def _merit(record: Sequence[str], line: _Line, numeric: frozenset[int], used: frozenset[int]) -> tuple[float, ...]:
     cells = [record[index].strip() for index in line.filled & numeric]
-    covers = len(line.filled & used) + (min(used) not in line.filled or len(record) == max(used))
+    covers = len((line.words | line.values) & used) + (min(used) not in line.filled or len(record) == max(used))
     dated = any(is_date(record[index]) for index in line.words)
     plain = not _is_units(record, numeric) and not dated and not record[min(line.filled)].rstrip().endswith(":")
     varied = len(set(cells)) > 1 or len(cells) <= 1

@@ -74,7 +74,8 @@ class Coder:
             for _, strings in arrow.pieces(field.cells.text(self._progress), self._progress):
                 strings = pc.utf8_trim_whitespace(strings)
                 if field.cells.kind == "number":  # one gap makes pandas write every id as 7.0
-                    strings = pc.replace_substring_regex(strings, r"^(-?\d+)\.0$", r"\1")
+                    if pc.any(pc.ends_with(strings, ".0")).as_py():
+                        strings = pc.replace_substring_regex(strings, r"^(-?\d+)\.0$", r"\1")
                 elif not pc.all(pc.string_is_ascii(strings)).as_py():
                     strings = arrow.from_texts([unicodedata.normalize("NFC", text) for text in strings.to_pylist()])
                 chunks.append(strings)

@@ -26,6 +26,10 @@ _DRESSED = re.compile(
     rf"'?(?P<before>(?:[-+( ]|{_CURRENCY}){{0,6}})(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)"
     rf"(?:(?:[eE]|[dD](?=[-+]))(?P<power>[-+]?[0-9]{{1,4}}))?(?P<after>(?:[-)% ]|{_CURRENCY}){{0,6}})"
 )
+_PRINTED = re.compile(  # an array of one value, as Python prints it
+    r"(?=[\[a-z])(?:(?:tensor|array|np\.float\d+)\()?\[* ?(-?[0-9]+\.[0-9]*(?:e[-+][0-9]+)?) ?\]*\)?"
+)
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- +{_CURRENCY}")
 _INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _GAP = re.compile(
     r"[-–—.?*_/ ]*|#[A-ZÄÖÜ/0_ ¡¿]+[!?]?|#+|err:\d+|n\.? ?[/.]? ?[ad]\.?|-?nan|<na>|nat|null|none|nil|missing|\\n",
@@ -54,6 +58,10 @@ def parse(cell: str, mark: str) -> float:
     cell = cell.translate(_PLAIN_SIGNS).strip()
     found = _DRESSED.fullmatch(cell)
     if found is None:
+        if (printed := _PRINTED.fullmatch(cell)) is not None:
+            return float(printed[1])
+        if _ACCOUNTING_ZERO.fullmatch(cell):
+            return 0.0
         return float(cell.replace("∞", "inf")) if _INFINITE.fullmatch(cell) else math.nan
     before, digits, power, after = found.groups()
     bare = re.sub(f"[{OTHER_MARK[mark]}' ]", "", digits)
@@ -100,10 +108,15 @@ def parse_all(strings: Strings, mark: str) -> Floats:
     if mark == "." and (plain := parse_plain(strings)) is not None:
         return plain
     values = np.full(len(strings), np.nan)
-    common = arrow.matches(strings, _COMMON[mark])
-    bare = pc.replace_substring(arrow.picked(strings, np.flatnonzero(common)), OTHER_MARK[mark], "")
-    bare = pc.utf8_trim(pc.replace_substring(bare, ",", ".") if mark == "," else bare, " $£€")
-    values[common] = arrow.to_floats(pc.cast(bare, pa.float64()))
+    # Most often the only trouble is a few gaps among plain numbers.
+    common = arrow.matches(strings, "^-?[0-9]")
+    plain = parse_plain(arrow.picked(strings, np.flatnonzero(common))) if mark == "." else None
+    if plain is None or 2 * len(plain) < len(strings):
+        common = arrow.matches(strings, _COMMON[mark])
+        bare = pc.replace_substring(arrow.picked(strings, np.flatnonzero(common)), OTHER_MARK[mark], "")
+        bare = pc.utf8_trim(pc.replace_substring(bare, ",", ".") if mark == "," else bare, " $£€")
+        plain = arrow.to_floats(pc.cast(bare, pa.float64()))
+    values[common] = plain
     if not common.all():
         rest = arrow.picked(strings, np.flatnonzero(~common)).dictionary_encode()
         distinct = np.array([parse(cell, mark) for cell in rest.dictionary.to_pylist()])

@@ -93,7 +93,11 @@ class Pivoter:
         return [field for field in self._catalog.within(0) if field not in (self._column, actual, *predicted)]
 
     def _pairs(self, codes: Ints) -> tuple[Ints, int]:
-        pairs, size = dense(codes.astype(np.int64) * (self._size + 1) + self._models, self._progress)
+        self._progress.check()
+        pairs: Ints = codes.astype(np.int64) * self._size + self._models
+        size = int(pairs.max(initial=0)) + 1
+        if size > 4 * len(pairs):
+            pairs, size = dense(pairs, self._progress)
         return np.where((codes < 0) | (self._models < 0), -1, pairs), size
 
     def _guess_keys(self, actual: Field, predicted: Sequence[Field]) -> list[Field]:
@@ -111,6 +115,7 @@ class Pivoter:
             own = codes.of[0][rows]
             if not len(rows) or len(first_repeat(*self._pairs(codes.of[0]))):
                 continue
+            self._progress.check()
             example = np.full(codes.size, np.nan)
             example[own] = values[rows]
             repeats = len(rows) - np.count_nonzero(~np.isnan(example))
@@ -139,12 +144,14 @@ class Pivoter:
         limits.check_models(self.model_count - len(hidden))
         if len(repeats := first_repeat(*self._pairs(codes))):
             raise repeat_error([*keys, self._column], repeats)
+        self._progress.check()
         keyless = self._rows[codes[self._rows] < 0]
         nameless = self._rows[(codes[self._rows] >= 0) & (self._models[self._rows] < 0)]
         placed = self._rows[(codes[self._rows] >= 0) & (self._models[self._rows] >= 0)]
         observations, count = dense(codes[placed], self._progress)
         observation_at = np.full(len(codes), -1, np.int32)
         observation_at[placed] = observations
+        self._progress.check()
         first = np.full(count, len(codes), np.int32)
         np.minimum.at(first, observations, placed)
         positions = {}

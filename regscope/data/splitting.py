@@ -25,20 +25,22 @@ class Split:
 
 
 class Splitter:
-    def __init__(self, dialect: Dialect, header: Header, body: Records) -> None:
+    def __init__(self, dialect: Dialect, header: Header, body: Records, quoted: bool) -> None:
         self.dialect = dialect
         rows = [record for record in body[:200] if any(map(is_number, record))] or body[:200]
         self._fields = _commonest([len(record) for record in rows])
         self._usually_filled = _commonest([_filled_width(record) for record in rows])
-        self.names = self._fit(list(header.names), rows) if header.row else [""] * self._fields
+        self.names = self._fit(list(header.names), rows, quoted) if header.row else [""] * self._fields
 
-    def _fit(self, names: list[str], rows: Records) -> list[str]:
+    def _fit(self, names: list[str], rows: Records, quoted: bool) -> list[str]:
         if self.dialect.separator == " " and names[0] in ("#", "%") and len(names) == self._fields + 1:
             return names[1:]
         if self._usually_filled == self._fields == len(names) + 1:
             labels = [row[0].strip() for row in rows if len(row) == self._fields]
-            whole = all(label.isdigit() or not is_number(label) for label in labels)
-            if whole and len(set(labels)) == len(labels):  # R's row names have no heading
+            # R's row names have no heading. Bare numbers in no order may as well be the first named column.
+            counted = labels in ([str(first + turn) for turn in range(len(labels))] for first in (0, 1))
+            indexed = all(map(str.isdigit, labels)) and (counted or quoted or self.dialect.separator == " ")
+            if len(set(labels)) == len(labels) and (indexed or not any(map(is_number, labels))):
                 return ["", *names]
         return names
 

@@ -19,7 +19,7 @@ _PLAIN_LABEL, _LABEL = (
     re.compile(rf"\W*(?:{words})(?:\W*|\s*\(.*\))", re.IGNORECASE)
     for words in (f"{_SUM}|{_SCORE}", f"{_SUM}|{_SCORE}|{_WORD}")
 )
-_MENTION = rf"(?:^|[^\pL])(?:{_SUM}|ergebnis|result)(?:$|[^\pL])"
+_MENTION = rf"\b(?:{_SUM}|ergebnis|result)\b|合計|合计|итого"
 _LAST_ROWS = 60
 _MOST_SUBTOTALS = 2000
 _SHEET_ROWS = 1_048_576  # subtotals come from spreadsheets, which hold no more
@@ -114,6 +114,8 @@ class Totals:
         """Rows anywhere that mention a total and add up: a group's rows above them, or all the others."""
         mentions: set[int] = set()
         for cells in self._columns:
+            if cells.kind == "number" and not (len(cells.loose) and np.isnan(cells.values(self._progress)).any()):
+                continue
             for place, strings in arrow.pieces(cells.loose, self._progress):
                 slots = place.start + np.flatnonzero(arrow.matches(strings, _MENTION, ignore_case=True))
                 mentions.update((slots if cells.places is None else cells.places[slots]).tolist())

@@ -62,6 +62,7 @@ class View:
         text = self.field.cells.text(progress)
         codes, distinct = arrow.encode(arrow.chained([*text.chunks, arrow.from_texts([""])]), progress)
         codes = codes[self.picks]  # -1 finds the blank that was added last
+        progress.check()
         used = np.zeros(len(distinct), np.bool_)
         used[codes] = True
         return (np.cumsum(used, dtype=np.int32) - 1)[codes], arrow.picked(distinct, np.flatnonzero(used))
@@ -102,9 +103,12 @@ class View:
             if (np.abs(values) < 2**53).all():
                 return dense(values, progress)[0]
         codes, distinct = self.labels(progress)
-        codes = arrow.encode(arrow.chained([pc.utf8_trim_whitespace(distinct)]), progress)[0][codes]
-        blank = np.isin(codes, np.flatnonzero(~arrow.filled(pc.utf8_trim_whitespace(distinct).unique())))
-        return dense(np.where(blank, -1 - np.arange(len(codes)), codes), progress)[0]
+        merged, names = arrow.encode(arrow.chained([pc.utf8_trim_whitespace(distinct)]), progress)
+        codes = merged[codes] if len(names) < len(distinct) else codes
+        named = arrow.filled(names)
+        if named.all():
+            return codes
+        return dense(np.where(named[codes], codes, -1 - np.arange(len(codes), dtype=np.int32)), progress)[0]
 
 
 def _natural(text: str) -> list[str | int]:

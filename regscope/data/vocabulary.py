@@ -32,10 +32,8 @@ _ERRORS = _set(
     "error errors err resid resids residual residuals diff difference delta deviation abs ae ape mape mae mse rmse "
     "r2 loss bias se sem sd std stdev stddev stderr sigma var variance uncertainty unc shap cooksd leverage"
 )
-_BOUNDS = _set(
-    "lower upper lo hi low high lwr upr lb ub lcl ucl ci pi conf bound interval min max floor cap prob proba "
-    "probability confidence"
-)
+_BOUNDS = _set("lower upper lo hi lwr upr lb ub lcl ucl ci pi conf bound interval prob proba probability confidence")
+_EXTREMES = _set("low high min max floor cap")  # a bound at either end of a name, a setting in the middle
 _BOOKKEEPING = _set("weight weights wt w fold folds resample rep repeat seed split iter iteration epoch horizon step")
 _FEATURES = _set(
     "x feature feat input lag lagged rolling prev previous last prior age income education year month mon day hour "
@@ -52,6 +50,7 @@ _MODEL_COLUMNS = _set(
 )
 _TIMES = _set("ds date time datetime timestamp day period month week datum fecha")
 _OTHER_TIMES = _set("cutoff origin created updated modified issued exported run birth dob born")
+_TITLES = _set("review report results export summary comparison analysis vs versus")
 _QUANTILE = re.compile(
     r"(?:^|[^a-z])(?:q|p|quantile|percentile|pct|perc)[ _.=-]?(0?\.\d+|\d\d(?:\.\d+)?|(?<=q)[15])(?!\d)"
 )
@@ -82,7 +81,7 @@ def stem(name: str) -> frozenset[str]:
 
 
 def says_predicted(name: str) -> bool:
-    return bool(words(name) & _PREDICTED)
+    return any(word in _PREDICTED or word.endswith(("pred", "preds")) for word in words(name))
 
 
 def hints_predicted(name: str) -> bool:
@@ -93,10 +92,17 @@ def names_a_model(name: str) -> bool:
     return bool(words(name) & _MODELS) and not words(name) & {"year", "id", "number", "no", "version"}
 
 
+def is_only_a_model(name: str) -> bool:
+    """xgb or model_2, but not forest_cover."""
+    return names_a_model(name) and all(
+        word in _MODELS or len(word) < 3 or word == name.casefold() for word in words(name)
+    )
+
+
 def actual_rank(name: str) -> int:
     """How plainly the name says "actual": 0 not at all, 1 perhaps, up to 4."""
     found, compact = words(name), _compact(name)
-    if found & _PREDICTED or found & _ERRORS - {"abs"} or is_id(name):
+    if says_predicted(name) or found & _ERRORS - {"abs"} or is_id(name):
         return 0
     if compact in _ACTUAL:
         return 4
@@ -110,7 +116,13 @@ def actual_rank(name: str) -> int:
 def is_by_product(name: str, actual: str = "") -> bool:
     """An error, a bound, a quantile or bookkeeping. Words that are in the actual's name too do not count."""
     own = words(name) - words(actual)
-    if own & (_ERRORS | _BOUNDS) or (own and own <= _BOOKKEEPING | {"sample", "case"}):
+    return bool(own & _ERRORS or (own and own <= _BOOKKEEPING | {"sample", "case"})) or is_bound(name, actual)
+
+
+def is_bound(name: str, actual: str) -> bool:
+    own = words(name) - words(actual)
+    parts = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    if own & _BOUNDS or own & _EXTREMES & {*parts[:1], *parts[-1:]}:
         return True
     level = _QUANTILE.search(fold(name)) or (None if names_a_model(name) else _SHARE.search(fold(name)))
     return level is not None and float(level[1]) not in (0.5, 50) and level[0] not in fold(actual)
@@ -168,7 +180,7 @@ def names_a_period(name: str) -> bool:
 
 def names_a_role(name: str) -> bool:
     """Whether a cell reads like the name of an actual or a prediction, and not like a sentence about one."""
-    short = len(name.split()) <= 4 and ":" not in name
+    short = len(name.split()) <= 4 and ":" not in name and not words(name) & _TITLES
     return short and (actual_rank(name) > 1 or says_predicted(name) or _compact(name) == "p")
 
 

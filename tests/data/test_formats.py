@@ -118,6 +118,11 @@ def test_files_that_hold_no_table(tmp_path, content, message):
         dataset_of(path)
 
 
+def test_blank_lines_and_fences_around_json_lines():
+    dataset = dataset_of('```json\n{"y": 1, "out": {"pred": [2]}}\n\n{"y": 3, "out": {"pred": [4]}}\n```\n')
+    assert (numbers(dataset), dataset.rows.tolist(), dataset.read) == (([1, 3], {"out.pred": [2, 4]}), [2, 4], 2)
+
+
 def test_a_missing_file_and_a_folder(tmp_path):
     for path, message in ((tmp_path / "gone.csv", "does not exist"), (tmp_path, "is a folder")):
         with pytest.raises(InputError, match=message):

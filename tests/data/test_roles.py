@@ -35,6 +35,9 @@ def table(header):
         ("x,y,=price,~predicted_price,~list_price", "price", ["predicted_price"]),
         ("=weight,~predicted_weight,height", "weight", ["predicted_weight"]),
         ("=temp_max_obs,~temp_max_pred", "temp_max_obs", ["temp_max_pred"]),
+        ("=y,~xgb_mae,lgbm_mae,~rf_max_depth_5", "y", ["xgb_mae", "rf_max_depth_5"]),
+        ("=truth,~response", "truth", ["response"]),
+        ("=mpg,~.pred,trees", "mpg", [".pred"]),
         ("=y,~a,~b,~lag_1", "y", ["a", "b"]),
         ("=Actual Sales,~Forecast Sales,~Forecast Error", "Actual Sales", ["Forecast Sales"]),
         ("=actual,~model_1,~model_2,~m3", "actual", ["model_1", "model_2", "m3"]),
@@ -133,3 +136,8 @@ def test_day_or_month_is_asked_only_where_it_matters():
         dataset_of(text, order="date")
     assert dataset_of(source_of(text, day_first=True), order="date").order.tolist() == [1, 0]
     assert dataset_of(text.replace("02/01", "01/01"), order="date").order.tolist() == [1, 0]
+
+
+def test_a_weak_model_in_a_forecast_table_is_still_a_model():
+    frame = pd.DataFrame({"unique_id": "a", "ds": range(6), "y": [0, 4, 0, 1, 9, 0], "AutoDeepAR": [2.3, 2.4] * 3})
+    assert list(dataset_of(frame.assign(Naive=[1, 0, 4, 0, 1, 9])).predictions) == ["AutoDeepAR", "Naive"]

@@ -100,6 +100,11 @@ def test_a_row_whose_cells_may_have_shifted_is_not_scored(text):
     assert ledger(dataset) == {"the row has more or fewer cells than the header": [3]}
 
 
+def test_a_surplus_cell_in_every_row_is_not_taken_for_row_names():
+    with pytest.raises(InputError, match="more or fewer cells"):
+        dataset_of("y,p\n10,11,1\n20,24,1\n35,31,0\n")
+
+
 def test_a_file_without_a_header_keeps_its_first_row():
     text = "Predictions:\na,10,11\nb,20,24.5\nc,35,31\n"
     dataset = dataset_of(text, actual="column 2", predicted=("Column 3",))
@@ -145,6 +150,8 @@ def test_missing_codes(other, missing, kept):
         ("１２．５", ".", 12.5),
         ("1,5E-03", ",", 0.0015),
         ("CHF 12", ".", 12),
+        (" $ -  ", ".", 0),
+        ("[2.5]", ".", 2.5),
     ],
 )
 def test_spellings_of_numbers(cell, mark, value):
