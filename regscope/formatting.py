@@ -14,6 +14,8 @@ def number(value: float | None, digits: int = 4, signed: bool = False) -> str:
     size = abs(value)
     if size == 0:
         return "0"
+    if size == math.inf:
+        return _sign(value, signed) + "∞"
     if not 1e-5 <= size < 1e12:
         text = f"{size:.{digits - 1}e}"
     else:
@@ -39,7 +41,7 @@ def percent(fraction: float | None, signed: bool = False) -> str:
         return f"{_sign(fraction, signed)}<0.01%"
     if 99.9 < size < 100 - 1e-9:
         return f"{_sign(fraction, signed)}>99.9%"
-    return f"{_sign(fraction, signed)}{brief(size, 3 if 99 < size < 100 else 2)}%"
+    return f"{_sign(fraction, signed)}{brief(size, 3 if 99 < size < 100 else 4 if 100 < size < 101 else 2)}%"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -1,10 +1,16 @@
-"""Running models side by side, which pays because numpy releases the interpreter's lock."""
+"""Long passes over the rows: cancellable between blocks, and run side by side for several models.
+
+Threads pay because numpy releases the interpreter's lock.
+"""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
+from regscope.arrays import BLOCK_ROWS, blocks
 from regscope.progress import Progress
 
 Item = TypeVar("Item")
@@ -14,6 +20,31 @@ ROWS_WORTH_THREADS = 200_000
 # Each thread holds temporary arrays, so more threads cost memory.
 MOST_THREADS = 3
 
+# Held beside the job rather than passed down, because passes start from formulas and lazy attributes.
+_job: ContextVar[Progress | None] = ContextVar("job", default=None)
+
+
+@contextmanager
+def cancellable(progress: Progress) -> Iterator[None]:
+    """Within this, cancelling `progress` stops the thread at its next `checkpoint` or block of `spans`."""
+    token = _job.set(progress)
+    try:
+        yield
+    finally:
+        _job.reset(token)
+
+
+def checkpoint() -> None:
+    if (progress := _job.get()) is not None:
+        progress.check()
+
+
+def spans(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
+    """Consecutive slices that cover `count` rows, with a checkpoint before each."""
+    for span in blocks(count, size):
+        checkpoint()
+        yield span
+
 
 def each(
     work: Callable[[Item], Outcome], items: Mapping[str, Item], rows: int, progress: Progress
@@ -22,7 +53,8 @@ def each(
 
     def unless_cancelled(item: Item) -> Outcome:
         progress.check()
-        return work(item)
+        with cancellable(progress):
+            return work(item)
 
     if rows < ROWS_WORTH_THREADS or len(items) < 2 or os.cpu_count() == 1:
         return {name: unless_cancelled(item) for name, item in items.items()}

@@ -1,16 +1,74 @@
 """Exact weighted quantiles. Where a level falls between two values they are averaged, as in the usual median."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from regscope.arrays import Floats, Ints, blocks
+from regscope.arrays import Floats, Ints
+from regscope.parallel import checkpoint, spans
 
 Reader = Callable[[slice | Ints], Floats]
 
 PROBE_ROWS = 20_000
+MOST_ROWS_SORTED = 5 * PROBE_ROWS
 # Over four standard errors of a quantile of the probe, so that the bracket nearly always holds the answer.
 BRACKET_MARGIN = 0.015
+
+
+@dataclass(frozen=True, eq=False)
+class Bracket:
+    """All the values of some range, in order. It gives the quantiles that lie within that range."""
+
+    ascending: Floats
+    cumulative: Floats | None  # of their weights; None where each weighs 1
+    below: float  # the weight of the values under the range
+    total: float
+    count: int  # of all the values, in the range or not
+    whole: bool = False
+
+    @property
+    def slack(self) -> float:
+        """How far a running sum of weights may miss a target through rounding alone."""
+        return self.total * min(max(self.count, 16) * 2.3e-16, 0.01 / self.count)
+
+    def covers(self, lowest: float, highest: float) -> bool:
+        if self.whole or not len(self.ascending):
+            return self.whole
+        inside = len(self.ascending) if self.cumulative is None else float(self.cumulative[-1])
+        return self.below + self.slack < lowest * self.total and highest * self.total < self.below + inside - self.slack
+
+    def at(self, levels: Floats) -> Floats:
+        return np.asarray(self.reaching(levels * self.total) / 2 + self.passing(levels * self.total) / 2)
+
+    def reaching(self, weight: Any) -> Any:
+        """The first value at which the running weight reaches `weight`."""
+        target = weight - self.below - self.slack
+        return self._value(np.ceil(target) - 1 if self.cumulative is None else self.cumulative.searchsorted(target))
+
+    def passing(self, weight: Any) -> Any:
+        """The first value at which the running weight exceeds `weight`."""
+        target = weight - self.below + self.slack
+        return self._value(target if self.cumulative is None else self.cumulative.searchsorted(target, "right"))
+
+    def exchanged(self, removed: Floats, added: Floats) -> Bracket:
+        """The same range once some of the values, which must be unweighted, are taken out and others put in."""
+        assert self.cumulative is None
+        low, high = (-np.inf, np.inf) if self.whole else self.ascending[[0, -1]]
+        gone, new = (np.sort(values[(values >= low) & (values <= high)]) for values in (removed, added))
+        # Equal values take up consecutive places.
+        places = self.ascending.searchsorted(gone) + np.arange(len(gone)) - gone.searchsorted(gone)
+        ascending = np.delete(self.ascending, places)
+        ascending = np.insert(ascending, ascending.searchsorted(new), new)
+        below = self.below + int(np.count_nonzero(added < low)) - int(np.count_nonzero(removed < low))
+        count = self.count + len(added) - len(removed)
+        return Bracket(ascending, None, below, count, count, self.whole)
+
+    def _value(self, place: Any) -> Any:
+        return self.ascending.take(np.asarray(place, dtype=np.int64), mode="clip")
 
 
 def median(values: Floats, weight: Floats | None = None) -> float:
@@ -18,40 +76,41 @@ def median(values: Floats, weight: Floats | None = None) -> float:
 
 
 def quantiles(read: Reader, count: int, weight: Floats | None, levels: Sequence[float] | Floats) -> Floats:
-    """Quantiles of the `count` values that `read` gives, without holding them all when the levels lie close."""
+    """Quantiles of the `count` values that `read` gives."""
     wanted = np.asarray(levels, dtype=np.float64)
+    return bracket(read, count, weight, wanted.min(), wanted.max()).at(wanted)
+
+
+def bracket(read: Reader, count: int, weight: Floats | None, lowest: float, highest: float) -> Bracket:
+    """One that covers these levels. Where they lie close, most values are never held or sorted."""
     total = float(count if weight is None else weight.sum())
-    if count > 5 * PROBE_ROWS and np.ptp(wanted) < 0.25:
-        below, values, weights = _bracket(read, count, weight, wanted)
-        inside = len(values) if weights is None else weights.sum()
-        targets, slack = wanted * total - below, tie_slack(total, count)
-        if targets.min() > slack and targets.max() < inside - slack:
-            return _pick(values, weights, targets, slack)
-    return _pick(read(slice(0, count)), weight, wanted * total, tie_slack(total, count))
+    if count > MOST_ROWS_SORTED and highest - lowest < 0.25:
+        low, high = _probed(read, count, weight, np.array([lowest - BRACKET_MARGIN, highest + BRACKET_MARGIN]))
+        below, values, weights = _between(read, count, weight, low, high)
+        found = Bracket(*_in_order(values, weights), below, total, count)
+        if found.covers(lowest, highest):
+            return found
+    return Bracket(*_in_order(read(slice(0, count)), weight), 0, total, count, whole=True)
 
 
-def tie_slack(total: float, count: int) -> float:
-    """How far a running sum of weights may miss a target through rounding alone."""
-    return total * min(max(count, 16) * 2.3e-16, 0.01 / count)
+def _probed(read: Reader, count: int, weight: Floats | None, levels: Floats) -> Floats:
+    """Rough quantiles, from a draw of the rows in proportion to their weight."""
+    draws = np.sort(np.random.default_rng(0).random(PROBE_ROWS))
+    if weight is None:
+        probe = (draws * count).astype(np.int64)
+    else:
+        cumulative = np.cumsum(weight)
+        probe = cumulative.searchsorted(draws * cumulative[-1])
+    return quantiles(read(probe).__getitem__, PROBE_ROWS, None, levels)
 
 
-def between(ascending: Floats, cumulative: Floats, lower: Floats, upper: Floats) -> Floats:
-    """The mean of the first value whose cumulative weight reaches `lower` and the first that passes `upper`."""
-    last = len(ascending) - 1
-    low = ascending[np.minimum(np.searchsorted(cumulative, lower, side="left"), last)]
-    high = ascending[np.minimum(np.searchsorted(cumulative, upper, side="right"), last)]
-    return low / 2 + high / 2
-
-
-def _bracket(read: Reader, count: int, weight: Floats | None, levels: Floats) -> tuple[float, Floats, Floats | None]:
-    """The weight below a range that should hold the quantiles, and the values and weights within it."""
-    probe = np.sort(np.random.default_rng(0).integers(0, count, PROBE_ROWS))
-    probe_weight = None if weight is None or not weight[probe].any() else weight[probe]
-    edges = np.clip([levels.min() - BRACKET_MARGIN, levels.max() + BRACKET_MARGIN], 0, 1)
-    low, high = quantiles(read(probe).__getitem__, PROBE_ROWS, probe_weight, edges)
+def _between(
+    read: Reader, count: int, weight: Floats | None, low: float, high: float
+) -> tuple[float, Floats, Floats | None]:
+    """The weight below a range, and the values and weights within it."""
     below = 0.0
     values, weights = [], []
-    for span in blocks(count):
+    for span in spans(count):
         block = read(span)
         under = block < low
         within = np.flatnonzero((block <= high) ^ under)
@@ -64,13 +123,11 @@ def _bracket(read: Reader, count: int, weight: Floats | None, levels: Floats) ->
     return below, np.concatenate(values), None if weight is None else np.concatenate(weights)
 
 
-def _pick(values: Floats, weight: Floats | None, targets: Floats, slack: float) -> Floats:
+def _in_order(values: Floats, weight: Floats | None) -> tuple[Floats, Floats | None]:
+    checkpoint()
     if weight is None:
-        ascending = np.sort(values)
-        last = len(values) - 1
-        low = np.clip(np.ceil(targets - slack).astype(np.int64) - 1, 0, last)
-        high = np.clip(np.floor(targets + slack).astype(np.int64), 0, last)
-        return np.asarray(ascending[low] / 2 + ascending[high] / 2)
+        return np.sort(values), None
     order = np.argsort(values)
+    checkpoint()
     order = order[weight[order] > 0]
-    return between(values[order], np.cumsum(weight[order]), targets - slack, targets + slack)
+    return values[order], np.cumsum(weight[order])

@@ -22,6 +22,7 @@ from regscope.progress import Progress
 # A wrong scale or a shifted column shows in any few thousand rows.
 PROBE_ROWS = 5_000
 FAR_BETTER = 1 / 3
+WEAKLY_BETTER = 0.85
 MOST_ROWS_FOR_A_ROBUST_LINE = 100_000
 
 
@@ -75,16 +76,25 @@ def _typical_miss(actual: Floats, predicted: Floats) -> float:
 def _wrong_scale(sample: Sample) -> list[Check]:
     probe = slice(None, None, len(sample) // PROBE_ROWS + 1)
     actual, predicted = sample.actuals.values[probe], sample.predicted[probe]
+    every_actual, every_predicted = actual, predicted
     # Shrinking any prediction to nothing would fit the zeros.
     actual, predicted = actual[actual != 0], predicted[actual != 0]
-    if len(actual) < 3:
+    if len(actual) < 3 or sample.extremes[0] == sample.extremes[1]:
         return []
     misses = {kind: _typical_miss(actual, rescaling.apply(predicted)) for kind, rescaling in RESCALINGS.items()}
     kind = min(misses, key=lambda name: misses[name])
     size, miss = float(np.median(np.abs(actual))), _typical_miss(actual, predicted)
-    if not (miss > size / 2 and misses[kind] < min(miss * FAR_BETTER, size / 2)):
-        return []
     rescaling = RESCALINGS[kind]
+    # No sound model is out by a factor of 100, so a weak one that this helps at all is telling enough.
+    enough = WEAKLY_BETTER * min(miss, size) if rescaling.is_factor else min(miss * FAR_BETTER, size / 2)
+    if not (miss > size / 2 and misses[kind] < enough):
+        return []
+    # Where most actuals are 0, as with claims, a sound model rightly predicts a small share of those that are not.
+    rescaled = rescaling.apply(every_predicted)
+    if len(actual) < len(every_actual) / 2 and not (
+        abs(rescaled.mean() - every_actual.mean()) < abs(every_predicted.mean() - every_actual.mean())
+    ):
+        return []
     text = (
         f"{sample.name} seems to be {rescaling.symptom}: {rescaling.remedy}, "
         f"its typical miss falls from {brief(miss)} to {brief(misses[kind])}."
@@ -104,7 +114,7 @@ def _misaligned(sample: Sample) -> list[Check]:
         miss, moved_miss = float(np.abs(actual - predicted)[paired].mean()), float(errors.mean())
         # A naive forecast repeats the previous actual, which is the row below where the newest row comes first.
         newest_first = actuals.sequence is not None and actuals.sequence[0] > actuals.sequence[-1]
-        naive = kind == ("down" if newest_first else "up") and np.mean(errors <= 1e-6 * np.abs(actual[paired])) > 0.9
+        naive = kind == ("down" if newest_first else "up") and _repeats(moved[paired], actual[paired])
         spread = float(np.abs(actual - np.median(actual)).mean())
         # Where the actuals climb steadily, a shift only mimics a constant offset.
         offset_miss = float(np.abs((actual - predicted) - np.median(actual - predicted)).mean())
@@ -115,6 +125,15 @@ def _misaligned(sample: Sample) -> list[Check]:
             )
             return [Check("rows_misaligned", text, sample.name, Fix(f"Move it {kind} a row", "correct", kind))]
     return []
+
+
+def _repeats(predicted: Floats, actual: Floats) -> bool:
+    """Whether most predictions are the actuals, perhaps rounded. In a panel, the first of each series is not."""
+    copies = (actual, *(actual.round(places) for places in range(7)))
+    # Predicting no sale on a day with none is not copying.
+    telling = (actual != 0) | (predicted != 0)
+    matches = (np.isclose(predicted, copy, rtol=1e-6, atol=0) & telling for copy in copies)
+    return any(match.sum() >= 0.75 * telling.sum() for match in matches)
 
 
 def _tilted(cohort: Cohort, scores: Mapping[str, Scores], progress: Progress) -> list[Check]:

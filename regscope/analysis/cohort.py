@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from regscope.fits.settings import Fitting
 from regscope.fits.split import held_out_rows
 from regscope.metrics.parameters import Parameters
 from regscope.metrics.sample import Actuals, Sample
+from regscope.parallel import spans
 from regscope.progress import Progress
 
 
@@ -79,6 +80,9 @@ def assemble(
     actuals = Actuals(
         dataset.actual_name, dataset.actual, dataset.rows, dataset.weight, _sequence(dataset), dataset.clusters
     )
+    with np.errstate(over="ignore"):
+        if np.isinf(actuals.total_weight):
+            raise InputError("The weights are too large to add up. Divide them all by the same number.")
     methods = fitting.methods or (() if predictions else ("ols",))
     # The split is drawn before exclusions, so that excluding a row moves no other.
     held_out = held_out_rows(count, fitting, dataset.order, dataset.clusters) if methods else None
@@ -133,14 +137,20 @@ def _sequence(dataset: Dataset) -> Ints | None:
     if dataset.order is None:
         return None
     sequence = np.empty(len(dataset.order), dtype=np.int32)
-    sequence[dataset.order] = np.arange(len(sequence), dtype=np.int32)
+    for span in spans(len(sequence)):
+        sequence[dataset.order[span]] = np.arange(span.start, span.stop, dtype=np.int32)
     return sequence
 
 
 def _predictor_counts(models: Sequence[str], given: Mapping[str, int]) -> dict[str, int | None]:
     counts: dict[str, int | None] = dict.fromkeys(models, given.get(""))
-    for name in models:
-        for wanted, count in given.items():
-            if wanted and wanted.strip().casefold() == name.strip().casefold():
-                counts[name] = count
+    for wanted, count in given.items():
+        if wanted and (name := model_called(wanted, models)) is not None:
+            counts[name] = count
     return counts
+
+
+def model_called(wanted: str, models: Collection[str]) -> str | None:
+    """The model of that name, whatever its case or surrounding spaces. An exact match comes first."""
+    alike = (name for name in models if name.strip().casefold() == wanted.strip().casefold())
+    return wanted if wanted in models else next(alike, None)

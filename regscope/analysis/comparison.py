@@ -9,10 +9,10 @@ import numpy as np
 from regscope.analysis.deciding import Deciding, deciding_rows
 from regscope.analysis.grouping import Grouping
 from regscope.analysis.intervals import Estimate, Interval, estimate, paired_gap
-from regscope.arrays import blocks
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import best_models, ranking, score
+from regscope.parallel import spans
 from regscope.progress import Progress
 
 FEWEST_ROWS_FOR_A_VERDICT = 10
@@ -115,10 +115,15 @@ def against_the_mean(sample: Sample, lead: Estimate, metric: Metric, groupings: 
 
 
 def predict_alike(first: Sample, second: Sample) -> bool:
-    """Equal in every row, but for rounding."""
-    return all(
-        np.allclose(first.predicted[span], second.predicted[span], rtol=1e-14, atol=0) for span in blocks(len(first))
-    )
+    """Equal in every row that carries weight, but for rounding."""
+    live = first.actuals.live
+    with np.errstate(all="ignore"):
+        for span in spans(len(first)):
+            ours, theirs = first.predicted[span], second.predicted[span]
+            differs = np.abs(ours - theirs) > 1e-14 * np.abs(theirs)
+            if (differs if live is None else differs & live[span]).any():
+                return False
+    return True
 
 
 def counted_rows(sample: Sample) -> int:

@@ -14,12 +14,17 @@ class Rescaling:
     symptom: str
     remedy: str
     apply: Callable[[Floats], Floats]
+    is_factor: bool = False
 
 
 def _times(factor: int) -> dict[str, Rescaling]:
     return {
-        f"times-{factor}": Rescaling(f"{factor:,} times too small", f"multiplied by {factor:,}", lambda p: p * factor),
-        f"over-{factor}": Rescaling(f"{factor:,} times too large", f"divided by {factor:,}", lambda p: p / factor),
+        f"times-{factor}": Rescaling(
+            f"{factor:,} times too small", f"multiplied by {factor:,}", lambda p: p * factor, True
+        ),
+        f"over-{factor}": Rescaling(
+            f"{factor:,} times too large", f"divided by {factor:,}", lambda p: p / factor, True
+        ),
     }
 
 

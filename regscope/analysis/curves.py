@@ -11,6 +11,7 @@ from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
 from regscope.metrics.sizes import MEDAE
 from regscope.metrics.terms import Block, Sums, one, sum_terms
+from regscope.parallel import checkpoint, spans
 
 MOST_REMOVED = 1_000
 REC_STEPS = 1_000
@@ -27,21 +28,22 @@ class Curves:
 
 def curves(sample: Sample, metrics: Sequence[Metric]) -> Curves:
     """`metrics` must be defined on the whole sample."""
-    live = sample.actuals.live
+    live, rows = sample.actuals.live, len(sample)
     if live is not None:
         sample = sample.take(live)
     worst = largest(sample.absolute_errors, len(sample), min(len(sample) // 3, MOST_REMOVED))
     with np.errstate(all="ignore"):
-        return Curves(sample.actuals.rows[worst], _removal(sample, worst, metrics), *_rec(sample))
+        return Curves(sample.actuals.rows[worst], _removal(sample, rows, worst, metrics), *_rec(sample))
 
 
-def _removal(sample: Sample, worst: Ints, metrics: Sequence[Metric]) -> dict[str, Floats]:
+def _removal(sample: Sample, rows: int, worst: Ints, metrics: Sequence[Metric]) -> dict[str, Floats]:
+    """`rows` counts those of no weight too, as adjusted R² does."""
     # Adding the worst rows back onto the rest loses no digits, where subtracting them would.
     rest = sample.without(worst)
     base = sum_terms(rest, {term for metric in metrics for term in metric.terms})
     block = Block(sample, worst[::-1], centre=rest)
     totals = {term: total + np.append(0, np.cumsum(block.weighted(term)))[::-1] for term, total in base.totals.items()}
-    sums = Sums(sample, len(sample) - np.arange(len(worst) + 1), totals)
+    sums = Sums(sample, rows - np.arange(len(worst) + 1), totals)
     found = {}
     for metric in metrics:
         if metric is MEDAE:
@@ -55,9 +57,13 @@ def _removal(sample: Sample, worst: Ints, metrics: Sequence[Metric]) -> dict[str
 def _rec(sample: Sample) -> tuple[Floats, Floats]:
     sizes, weight = sample.absolute_errors(), sample.actuals.weight
     steps = np.unique(np.linspace(0, len(sizes) - 1, REC_STEPS).round().astype(np.int64))
+    checkpoint()
+    sizes.sort()
+    tolerances = sizes[steps]
     if weight is None:
-        sizes.sort()
-        return sizes[steps], np.searchsorted(sizes, sizes[steps], side="right") / len(sizes)
-    order = np.argsort(sizes)
-    sizes, cumulative = sizes[order], np.cumsum(weight[order])
-    return sizes[steps], cumulative[np.searchsorted(sizes, sizes[steps], side="right") - 1] / cumulative[-1]
+        return tolerances, np.searchsorted(sizes, tolerances, side="right") / len(sizes)
+    gained = np.zeros(len(steps))
+    for span in spans(len(sample)):
+        gained += np.bincount(np.searchsorted(tolerances, sample.absolute_errors(span)), weight[span], len(steps))
+    cumulative = np.cumsum(gained)
+    return tolerances, cumulative[np.searchsorted(tolerances, tolerances, side="right") - 1] / cumulative[-1]

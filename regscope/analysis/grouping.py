@@ -12,12 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscope.arrays import BLOCK_ROWS, Floats, Ints, blocks
+from regscope.arrays import Floats, Ints
 from regscope.lazy import lazy
 from regscope.metrics.sample import Actuals, Sample
-from regscope.metrics.terms import Block, Term, one
+from regscope.metrics.terms import Block, Term, one, run_length, run_sums
+from regscope.parallel import checkpoint, spans
 
-MOST_RUNS = 2_048
+NORMAL_CRITICAL_VALUE = 1.959963984540054
 FEWEST_RUNS_FOR_COSINES = 10
 FEWEST_COSINES, MOST_COSINES = 3, 40
 
@@ -29,19 +30,17 @@ class Grouping:
     codes: Ints | None  # None: runs of `run_length` rows as they stand
     run_length: int = 1
     serial: bool = False
+    clusters: int = 0  # how many the groups hold, where they are made of clusters
 
     def sums(self, sample: Sample, terms: Iterable[Term]) -> dict[Term, Floats]:
         """Each term's weighted sum in each group."""
+        if self.codes is None:
+            return run_sums(sample, terms)
         sums = {term: np.zeros(self.count) for term in terms}
-        for span in blocks(len(sample), math.ceil(BLOCK_ROWS / self.run_length) * self.run_length):
-            block = Block(sample, span)
-            starts = np.arange(0, span.stop - span.start, self.run_length)
-            first = span.start // self.run_length
+        for span in spans(len(sample)):
+            block, codes = Block(sample, span), self.codes[span].astype(np.intp)
             for term, totals in sums.items():
-                if self.codes is None:
-                    totals[first : first + len(starts)] = np.add.reduceat(block.weighted(term), starts)
-                else:
-                    np.add.at(totals, self.codes[span], block.weighted(term))
+                totals += np.bincount(codes, block.weighted(term), self.count)
         return sums
 
     @lazy
@@ -80,24 +79,53 @@ class Grouping:
 def groupings(actuals: Actuals, independent: bool) -> list[Grouping]:
     """The ways in which rows may depend on each other. An interval is the widest that any of them gives."""
     count = len(actuals)
-    length = math.ceil(count / MOST_RUNS)
+    length = run_length(count)
     codes = None
-    if actuals.sequence is not None and not independent and (np.diff(actuals.sequence) < 0).any():
-        codes = np.empty(count, dtype=np.int32)
-        codes[np.argsort(actuals.sequence)] = np.arange(count) // length
+    if actuals.sequence is not None and not independent and (actuals.sequence[1:] < actuals.sequence[:-1]).any():
+        codes = _renumbered(actuals.sequence) // length
     found = [Grouping(actuals, math.ceil(count / length), codes, length if codes is None else 1, not independent)]
     if actuals.clusters is not None:
-        present = np.bincount(actuals.clusters, actuals.weight) > 0
-        if present.sum() > 1:
-            # Clusters that are absent here are empty groups, which `half_width` passes over.
-            found.insert(0, Grouping(actuals, len(present), actuals.clusters))
+        codes = _renumbered(actuals.clusters)
+        present = int(codes.max()) + 1
+        # Pooling clusters leaves the groups independent, and keeps their sums small.
+        pooled = run_length(present)
+        live = present if actuals.live is None else int(_renumbered(codes[actuals.live]).max()) + 1
+        if live > 1:
+            found.insert(0, Grouping(actuals, math.ceil(present / pooled), codes // pooled, clusters=live))
     return found
 
 
 def critical_value(freedom: float) -> float:
-    from scipy.special import stdtrit
+    """Student's t at 97.5%."""
+    if freedom < 20:
+        from scipy.special import stdtrit
 
-    return float(stdtrit(freedom, 0.975))
+        return float(stdtrit(freedom, 0.975))
+    # Fisher's expansion is good to seven digits here, and spares a large file the import of scipy.
+    z = NORMAL_CRITICAL_VALUE
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return sum(term / freedom**power for power, term in enumerate(terms))
+
+
+def _renumbered(codes: Ints) -> Ints:
+    """The same order, counted from 0 with no gaps."""
+    size = int(codes.max()) + 1
+    if size > 20 * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    present = np.zeros(size, dtype=np.bool_)
+    for span in spans(len(codes)):
+        present[codes[span]] = True
+    if present.all():
+        return codes
+    numbers = np.cumsum(present, dtype=np.int32) - 1
+    checkpoint()
+    return numbers[codes]
 
 
 def _cosine_count(effects: Floats, rows: int) -> int:

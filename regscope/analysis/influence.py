@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscope.arrays import Floats, Ints, blocks
+from regscope.arrays import Floats, Ints
 from regscope.metrics.agreement import error_centred, predicted_centred, products
 from regscope.metrics.metric import Metric
 from regscope.metrics.relative import NMAE, NRMSE
@@ -13,7 +13,7 @@ from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import value_of
 from regscope.metrics.sizes import MAX_ERROR, MEDAE
 from regscope.metrics.terms import Block, Sums, absolute, actual_centred, error, one, sum_terms
-from regscope.quantiles import between, tie_slack
+from regscope.parallel import spans
 
 LISTED_ROWS = 20
 # Rank and D² metrics have no shortcut, and are recomputed once per row.
@@ -53,7 +53,16 @@ def leave_one_out(sample: Sample, metric: Metric) -> Floats:
 def most_influential(sample: Sample, metric: Metric, value: float) -> list[Influence]:
     """The rows whose removal changes the metric most, largest change first."""
     values = leave_one_out(sample, metric)
-    chosen = largest(lambda span: np.nan_to_num(np.abs(values[span] - value), nan=np.inf), len(sample), LISTED_ROWS)
+    live = sample.actuals.live
+
+    def change(span: slice) -> Floats:
+        # A row without which the metric is undefined comes first, and one of no weight is never listed.
+        found = np.fmin(np.abs(values[span] - value), np.inf)
+        return found if live is None else np.where(live[span], found, -1)
+
+    with np.errstate(all="ignore"):
+        chosen = largest(change, len(sample), LISTED_ROWS)
+    chosen = chosen if live is None else chosen[live[chosen]]
     rows = sample.actuals.rows[chosen].tolist()
     return [Influence(row, None if np.isnan(v) else v) for row, v in zip(rows, values[chosen].tolist(), strict=True)]
 
@@ -61,9 +70,11 @@ def most_influential(sample: Sample, metric: Metric, value: float) -> list[Influ
 def largest(read: Callable[[slice], Floats], count: int, most: int) -> Ints:
     """Positions of the largest values, largest first and earlier rows first among equals."""
     positions, values = np.empty(0, dtype=np.int64), np.empty(0)
-    for span in blocks(count):
+    for span in spans(count):
         block = read(span)
         found = np.flatnonzero(block > values[-1]) if 0 < most == len(values) else np.arange(len(block))
+        if len(found) > most > 0:
+            found = found[block[found] >= np.partition(block[found], -most)[-most]]
         if len(found):
             positions, values = np.append(positions, found + span.start), np.append(values, block[found])
             order = np.argsort(-values, kind="stable")[:most]
@@ -80,7 +91,7 @@ def _from_sums(sample: Sample, metric: Metric) -> tuple[Floats, set[int]]:
     if metric.direction == "zero":
         guarded.add(absolute)
     values, recompute = np.empty(len(sample)), set()
-    for span in blocks(len(sample)):
+    for span in spans(len(sample)):
         block = Block(sample, span)
         own = {term: block.weighted(term) for term in terms | guarded}
         values[span] = metric.combine(Sums(sample, len(sample) - 1, {term: sums[term] - own[term] for term in terms}))
@@ -99,25 +110,17 @@ def _extreme_rows(sample: Sample, values: Floats) -> set[int]:
 
 
 def _medians(sample: Sample) -> Floats:
-    count, weight = len(sample), sample.actuals.weight
-    sizes = sample.absolute_errors()
-    if weight is None:
-        # Only the side on which a row lies matters, so three order statistics give every answer.
-        first, second = (count - 2) // 2, (count - 1) // 2
-        low, middle, high = np.partition(sizes, [first, first + 1, second + 1])[[first, first + 1, second + 1]]
-        lower = np.where(sizes <= low, middle, low)
-        return np.asarray(lower if first == second else lower / 2 + np.where(sizes <= middle, high, middle) / 2)
-    order = np.argsort(sizes)
-    order = order[weight[order] > 0]
-    ascending, own = sizes[order], weight[order]
-    cumulative = np.cumsum(own)
-    half, slack = (cumulative[-1] - own) / 2, tie_slack(float(cumulative[-1]), count)
-    before = cumulative - own
-    # Targets that lie past the removed row move up by its weight.
-    lower = half - slack + np.where(half - slack > before, own, 0)
-    upper = half + slack + np.where(half + slack >= before, own, 0)
-    values = np.full(count, sample.median_absolute_error)
-    values[order] = between(ascending, cumulative, lower, upper)
-    for position in np.flatnonzero(weight > DOMINANT_SHARE * cumulative[-1]):
-        values[position] = value_of(sample.without(np.array([position])), MEDAE)
+    """Without a row, the median moves by half of that row's weight, away from the side on which the row lies."""
+    weight, total = sample.actuals.weight, sample.actuals.total_weight
+    reach = (1 if weight is None else float(weight.max())) / total / 2
+    middle = sample.error_bracket(0.5 - reach, 0.5 + reach)
+    values = np.zeros(len(sample))
+    for span in spans(len(sample)):
+        sizes, own = sample.absolute_errors(span), 1 if weight is None else weight[span]
+        for find in (middle.reaching, middle.passing):
+            lower = find((total - own) / 2)
+            values[span] += np.where(sizes > lower, lower, find((total + own) / 2)) / 2
+    if weight is not None:
+        for position in np.flatnonzero(weight > DOMINANT_SHARE * total):
+            values[position] = value_of(sample.without(np.array([position])), MEDAE)
     return values

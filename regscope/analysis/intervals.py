@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscope.analysis.grouping import Grouping
+from regscope.analysis.grouping import NORMAL_CRITICAL_VALUE, Grouping
 from regscope.arrays import Floats
 from regscope.metrics.metric import Metric, Scores
+from regscope.metrics.relative import WITHIN_TOLERANCE
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import as_float, is_tie, value_of
 from regscope.metrics.sizes import MAX_ERROR, MEDAE
@@ -19,7 +20,8 @@ Interval = tuple[float, float]
 FEWEST_ROWS = 3
 JACKKNIFE_GROUPS = 20
 NUDGE = 0.01
-NORMAL_CRITICAL_VALUE = 1.959963984540054
+# The bound from the ratio of two losses is a second try at the same question, so it is held to a stricter level.
+RATIO_CAUTION = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,9 @@ def paired_gap(metric: Metric, first: Estimate, second: Estimate) -> tuple[float
         pairs = zip(first.losses, second.losses, strict=True)
         differences = [(group, theirs - ours) for (group, ours), (_, theirs) in pairs]
         total = abs(float(differences[0][1].sum()))
-        half = _widest(differences) * abs(gap) / total if total else math.inf
+        half = _widest(differences) / total * abs(gap) if total else math.inf
+        if math.isfinite(half):
+            return gap, (max(gap - half, _least_lead(metric, first, second)), gap + half)
     else:
         ours_sign, theirs_sign = (
             math.copysign(1, e.value) if metric.direction == "zero" else 1 for e in (first, second)
@@ -69,6 +73,38 @@ def paired_gap(metric: Metric, first: Estimate, second: Estimate) -> tuple[float
         pairs = zip(first.effects, second.effects, strict=True)
         half = _widest([(group, theirs_sign * theirs - ours_sign * ours) for (group, ours), (_, theirs) in pairs])
     return gap, (gap - half, gap + half) if math.isfinite(half) else None
+
+
+def _least_lead(metric: Metric, first: Estimate, second: Estimate) -> float:
+    """A lower bound of the lead from the ratio of the losses, or −inf where that shows none.
+
+    Where one loss is many times the other, their differences are so skewed that a symmetric interval reaches far too
+    low. The ratio is heeded only where the leader clearly wins most groups, since a few huge misses also make it large.
+    """
+    assert first.interval is not None
+    perfect = _perfect(metric)
+    distance, other = abs(first.value - perfect), abs(second.value - perfect)
+    if not 0 < distance < other:
+        return -math.inf
+    effects = []
+    with np.errstate(all="ignore"):
+        ratio = float(np.log(second.losses[0][1].sum() / first.losses[0][1].sum()))
+        for (group, ours), (_, theirs) in zip(first.losses, second.losses, strict=True):
+            change = np.log1p(-ours / ours.sum()) - np.log1p(-theirs / theirs.sum())
+            effects.append((group, change * (1 - group.shares)))
+            wins = np.sign(theirs - ours) * group.shares
+            if not wins.sum() > group.half_width(wins):
+                return -math.inf
+    sure = ratio - RATIO_CAUTION * _widest(effects)
+    if not 0 < sure < math.inf:
+        return -math.inf
+    # The metric's distance from a perfect value is a power of the loss.
+    factor = math.pow(other / distance, sure / ratio)
+    return min(abs(end - perfect) for end in first.interval) * (factor - 1)
+
+
+def _perfect(metric: Metric) -> float:
+    return 1.0 if metric.direction == "high" else 0.0
 
 
 def _up_to_median(block: Block) -> Floats:
@@ -87,7 +123,12 @@ def _estimate(
     else:
         effects = [(group, _linearise(sample, metric, sums)) for group, sums in grouped]
     losses = [(group, sums[metric.loss]) for group, sums in grouped if metric.loss is not None]
-    return Estimate(value, _bounded(metric, value, _widest(effects)), effects, losses)
+    interval = _bounded(metric, value, _widest(effects))
+    if metric is WITHIN_TOLERANCE and interval is not None and interval[0] == interval[1]:
+        # All rows or none: they show no scatter, yet the share is not certain. This is the exact binomial bound.
+        least = 0.025 ** (1 / sample.actuals.effective_rows)
+        interval = (min(least, value), 1.0) if value > 0.5 else (0.0, 1 - least)
+    return Estimate(value, interval, effects, losses)
 
 
 def _linearise(sample: Sample, metric: Metric, sums: dict[Term, Floats]) -> Floats:
@@ -115,7 +156,7 @@ def _bounded(metric: Metric, value: float, half: float) -> Interval | None:
     """Errors are skewed, so the interval is symmetric in the logarithm of the distance from a perfect value."""
     if not math.isfinite(half):
         return None
-    perfect = 1.0 if metric.direction == "high" else 0.0
+    perfect = _perfect(metric)
     distance = value - perfect
     if metric.direction == "zero" or distance == 0:
         low, high = value - half, value + half
@@ -129,9 +170,8 @@ def _median_estimate(sample: Sample, value: float, below: Sequence[tuple[Groupin
     """Woodruff's interval: that of the share of rows up to the median, read back through the errors' quantiles."""
     actuals = sample.actuals
     effects = [(group, (sums - group.shares * sums.sum()) / actuals.total_weight) for group, sums in below]
-    squares = len(sample) if actuals.weight is None else float(np.square(actuals.weight).sum())
     # Ties at the median would otherwise make its rank look certain.
-    independent = NORMAL_CRITICAL_VALUE * 0.5 * math.sqrt(squares) / actuals.total_weight
+    independent = NORMAL_CRITICAL_VALUE * 0.5 / math.sqrt(actuals.effective_rows)
     half = _widest(effects)
     if math.isnan(half):
         return Estimate(value, None)
@@ -151,7 +191,8 @@ def _median_gap(gap: float, first: Estimate, second: Estimate) -> Interval:
         correlations.append(min(max(correlation, -1), 1) * len(group.actuals) / (len(group.actuals) + 4))
 
     def reach(one_way: float, other_way: float) -> float:
-        return math.sqrt(max(0, one_way**2 + other_way**2 - 2 * min(correlations) * one_way * other_way))
+        together = min(correlations)
+        return math.hypot(one_way - together * other_way, math.sqrt(1 - together**2) * other_way)
 
     return (
         gap - reach(second.value - second.interval[0], first.interval[1] - first.value),

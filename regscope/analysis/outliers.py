@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from regscope.analysis.influence import largest
-from regscope.arrays import Floats, Ints, blocks
+from regscope.arrays import Bools, Floats, Ints
 from regscope.metrics.metric import Metric, Scores
-from regscope.metrics.sample import Sample, all_but
-from regscope.metrics.scoring import score
+from regscope.metrics.revision import Revision
+from regscope.metrics.sample import Actuals, Sample, all_but
 from regscope.metrics.terms import Block, squared, sum_terms
-from regscope.parallel import each
+from regscope.parallel import each, spans
 from regscope.progress import Progress
 from regscope.quantiles import quantiles
 
@@ -66,13 +67,17 @@ def flag(sample: Sample, cutoff: float) -> Flags:
     median = float(quantiles(distance, count, actuals.weight, [0.5])[0])
     # Nothing nearer than this can be flagged, so one pass finds both the mean and the candidates.
     total, candidates = 0.0, []
-    for span in blocks(count):
+    for span in spans(count):
         block = distance(span)
         total += float(actuals.weighted(block, span).sum())
         candidates.append(np.flatnonzero(block > cutoff * MEDIAN_TO_DEVIATION * median) + span.start)
     limit = cutoff * max(MEDIAN_TO_DEVIATION * median, MEAN_TO_DEVIATION * total / actuals.total_weight)
     found = np.concatenate(candidates)
-    typical = float(np.abs(actuals.values[:: count // 10_000 + 1]).mean())
+    probe = slice(None, None, count // 10_000 + 1)
+    sizes = np.abs(actuals.values[probe])
+    if actuals.live is not None:
+        found, sizes = found[actuals.live[found]], sizes * actuals.live[probe]
+    typical = float(sizes.mean())
     noise = ROUNDING * np.maximum(np.abs(actuals.values[found]), typical)
     found = found[distance(found) > np.maximum(limit, noise)]
     above = sample.errors(found) > centre
@@ -88,7 +93,9 @@ def concentration(sample: Sample, flags: Flags) -> Concentration:
             positions = np.sort(largest(lambda span: Block(sample, span).weighted(squared), len(sample), few))
         total = float(sum_terms(sample, [squared])[squared])
         held = float(Block(sample, positions).weighted(squared).sum())
-    return Concentration(sample.actuals.rows[positions], min(held / total, 1) if total else 0.0, flagged, total)
+    return Concentration(
+        sample.actuals.rows[positions], min(held / total, 1) if 0 < total < np.inf else 0.0, flagged, total
+    )
 
 
 def without_outliers(
@@ -105,9 +112,14 @@ def without_outliers(
         positions = actuals.positions(rows)
         if not len(positions):
             return Without(rows[:0], {name: {m.key: scores[name][m.key] for m in metrics} for name in samples})
-        kept = all_but(positions, len(actuals))
-        rest = actuals.take(kept)
-        found = each(lambda sample: score(sample.take(kept, rest), metrics), samples, len(actuals), progress)
+
+        @cache
+        def remaining() -> tuple[Bools, Actuals]:
+            kept = all_but(positions, len(actuals))
+            return kept, actuals.take(kept)
+
+        revision = Revision(actuals, positions, None, lambda sample: sample.take(*remaining()))
+        found = each(lambda sample: revision.score(sample, metrics), samples, len(actuals), progress)
         return Without(actuals.rows[positions], found)
 
     positive = scored_without(union([found.positive for found in flags.values()]))

@@ -11,7 +11,9 @@ from regscope.metrics.metric import Metric
 from regscope.metrics.registry import find_metric
 
 RELATIONS = {"≤": operator.le, "≥": operator.ge, "<": operator.lt, ">": operator.gt}
-PATTERN = re.compile(r"\s*(.+?)\s*([≤≥<>])\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*(%?)\s*")
+# Commas may group thousands, as a requirement shows them. "0,800" and "1,5" are decimal commas, and are refused.
+NUMBER = r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
+PATTERN = re.compile(rf"\s*(.+?)\s*([≤≥<>])\s*({NUMBER})\s*(%?)\s*")
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def parse_requirement(text: str) -> Requirement:
     metric = find_metric(name)
     if percent and metric.unit not in ("share", "score"):
         raise InputError(f"{metric.label} is not a percentage. Give its limit as a number, or use MAPE or WAPE.")
-    return Requirement(metric, relation, float(limit) / (100 if percent else 1))
+    return Requirement(metric, relation, float(limit.replace(",", "")) / (100 if percent else 1))
 
 
 def judge(requirement: Requirement, value: float | None, interval: Interval | None) -> Judgement:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from regscope.analysis.settings import DEFAULT_FACTOR, WhatIf
 from regscope.arrays import Bools, Floats
 from regscope.fits.line import Line
 from regscope.metrics.metric import Metric, Scores
-from regscope.metrics.sample import Sample
+from regscope.metrics.revision import Revision
+from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.scoring import score
 from regscope.metrics.sizes import RMSLE
 from regscope.parallel import each
@@ -28,13 +30,16 @@ class Move:
     factor: float | None
 
     def apply(self, actual: Floats, sign: int) -> Floats:
-        positions = np.flatnonzero(self.moved)
-        chosen, values = actual[positions], actual.copy()
-        if self.factor is None:
-            values[positions] = chosen + sign * self.shift
-        else:
-            values[positions] = chosen * self.factor if sign > 0 else chosen / self.factor
+        positions, values = np.flatnonzero(self.moved), actual.copy()
+        values[positions] = self.displaced(actual[positions], sign)
         return values
+
+    def displaced(self, chosen: Floats, sign: int) -> Floats:
+        """Where these actuals land when they are moved."""
+        with np.errstate(all="ignore"):
+            if self.factor is None:
+                return chosen + sign * self.shift
+            return chosen * self.factor if sign > 0 else chosen / self.factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,25 +80,32 @@ def scenarios(
 def move_of(cohort: Cohort, what_if: WhatIf) -> Move:
     moved = np.zeros(len(cohort.dataset.actual), dtype=np.bool_)
     moved[:: what_if.every] = True
-    with np.errstate(all="ignore"):
-        shift = what_if.deviations * cohort.whole_actuals.deviation if what_if.shift is None else what_if.shift
+    shift = what_if.deviations * cohort.whole_actuals.deviation if what_if.shift is None else what_if.shift
     return Move(moved if cohort.kept is None else moved[cohort.kept], shift, what_if.factor)
 
 
 def outcome(
     cohort: Cohort, move: Move, sign: int, refit: bool, metrics: Sequence[Metric], progress: Progress
 ) -> Outcome:
-    with np.errstate(all="ignore"):
+    actuals, lines = cohort.actuals, cohort.lines
+    positions = np.flatnonzero(move.moved if cohort.held_out is None else move.moved[cohort.held_out])
+    displaced = move.displaced(actuals.values[positions], sign)
+    if refit and lines:
         values = move.apply(cohort.whole_actuals.values, sign)
-    lines = cohort.lines
-    if refit:
         lines = {name: cohort.fit(name, values, progress) for name in lines}
-    scored = values if cohort.held_out is None else values[cohort.held_out]
-    actuals = replace(cohort.actuals, name=f"{cohort.actuals.name}, once moved,", values=scored)
+
+    @cache
+    def moved() -> Actuals:
+        values = actuals.values.copy()
+        values[positions] = displaced
+        return replace(actuals, name=f"{actuals.name}, once moved,", values=values)
+
+    revision = Revision(actuals, positions, displaced, lambda sample: replace(sample, actuals=moved()))
 
     def rescore(sample: Sample) -> Scores:
         if refit and sample.name in lines:
-            sample = replace(sample, predicted=lines[sample.name].predict(cohort.features(cohort.held_out)))
-        return score(replace(sample, actuals=actuals), metrics)
+            predicted = lines[sample.name].predict(cohort.features(cohort.held_out))
+            return score(replace(sample, actuals=moved(), predicted=predicted), metrics)
+        return revision.score(sample, metrics)
 
     return Outcome(each(rescore, cohort.scored, len(actuals), progress), lines)

@@ -63,10 +63,13 @@ def segments(
         raise InputError(f"{found_text}, and segments are limited to {MOST_SEGMENTS:,}. Choose a coarser column.")
     # Sixteen-bit codes sort in linear time.
     order = np.argsort((np.cumsum(counts > 0) - 1).astype(np.int16)[codes], kind="stable")
+    blank = BLANK
+    while "" in labels and blank in labels:
+        blank = f"({blank})"
     found = []
     for label, positions in zip(labels, np.split(order, np.cumsum(counts)[:-1]), strict=True):
         if len(positions):
-            found.append(_segment(cohort, label or BLANK, positions, metric, metrics, leader, independent, progress))
+            found.append(_segment(cohort, label or blank, positions, metric, metrics, leader, independent, progress))
 
     def rank(segment: Segment) -> tuple[bool, float]:
         value = segment.scores[leader][metric.key].value

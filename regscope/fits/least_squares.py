@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from regscope.arrays import Floats, blocks
+from regscope.arrays import Floats
 from regscope.errors import InputError
 from regscope.fits.line import Basis, Features, Line
 from regscope.formatting import counted, listing
+from regscope.parallel import spans
 from regscope.progress import Progress
 
 # A column counts as collinear when the earlier ones leave less than this share of its length, as in R's `lm`.
@@ -28,13 +29,15 @@ def leverage_and_cook(
     basis = line.basis
     inverse = np.linalg.inv(_factor(basis, features, errors, weight, progress)[:, :-1])
     leverage = np.concatenate(
-        [np.square(basis.design(features, span) @ inverse).sum(axis=1) for span in blocks(len(errors))]
+        [np.square(basis.design(features, span) @ inverse).sum(axis=1) for span in spans(len(errors))]
     )
-    squares = np.square(errors)
-    if weight is not None:
-        leverage, squares = leverage * weight, squares * weight
     freedom = (len(errors) if weight is None else np.count_nonzero(weight)) - basis.width
     with np.errstate(all="ignore"):
+        # Cook's distance has no unit, so the errors are scaled to keep their squares in range.
+        squares = np.square(errors / np.abs(errors).max())
+        if weight is not None:
+            leverage, squares = leverage * weight, squares * weight
+        progress.check()
         cook = squares * freedom / (basis.width * squares.sum()) * leverage / np.square(1 - leverage)
     # The line passes through a row of leverage 1 whatever its value.
     return leverage, np.where(leverage > 1 - 1e-10, np.nan, cook)
@@ -43,7 +46,7 @@ def leverage_and_cook(
 def _factor(basis: Basis, features: Features, actual: Floats, weight: Floats | None, progress: Progress) -> Floats:
     """R of the design, with the rotated actuals as its last column."""
     triangle = np.zeros((basis.width + 1, basis.width + 1))
-    for span in blocks(len(actual), max(2048, 200_000 // basis.width)):
+    for span in spans(len(actual), max(2048, 200_000 // basis.width)):
         progress.check()
         rows = np.column_stack([basis.design(features, span), actual[span]])
         if weight is not None:

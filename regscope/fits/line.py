@@ -9,7 +9,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from regscope.arrays import Floats, blocks
+from regscope.arrays import Floats
+from regscope.parallel import spans
 
 Features = Mapping[str, Floats]
 
@@ -30,7 +31,7 @@ class Basis:
         centres = [float(values.mean()) if intercept else 0.0 for values in features.values()]
         reach = [max(v.max() - centre, centre - v.min()) for v, centre in zip(features.values(), centres, strict=True)]
         # A power of two scales without rounding.
-        scales = [math.ldexp(1, math.frexp(size)[1]) for size in reach]
+        scales = [math.ldexp(1, min(math.frexp(size)[1], 1023)) for size in reach]
         return cls(tuple(features), tuple(centres), tuple(scales), degree, intercept)
 
     @property
@@ -61,8 +62,9 @@ class Line:
 
     def predict(self, features: Features) -> Floats:
         predicted = np.empty(len(features[self.basis.names[0]]))
-        for span in blocks(len(predicted)):
-            predicted[span] = self.basis.design(features, span) @ self.solution
+        with np.errstate(all="ignore"):
+            for span in spans(len(predicted)):
+                predicted[span] = self.basis.design(features, span) @ self.solution
         return predicted
 
     def expanded(self) -> tuple[float, list[float]]:
@@ -78,5 +80,12 @@ class Line:
                 for lower in range(power + 1):
                     raw[lower] += factor * math.comb(power, lower) * (-centre) ** (power - lower)
             intercept += raw[0]
-            coefficients += map(float, raw[1:])
-        return float(intercept), coefficients
+            coefficients += map(_nearest, raw[1:])
+        return _nearest(intercept), coefficients
+
+
+def _nearest(exact: Fraction) -> float:
+    try:
+        return float(exact)
+    except OverflowError:
+        return math.inf if exact > 0 else -math.inf

@@ -10,6 +10,7 @@ from regscope.metrics.domains import actuals_vary, predictions_vary, predictors_
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Block, Sums, actual_centred, actual_squares, squared, sum_terms
+from regscope.parallel import checkpoint
 
 
 def predicted_centred(block: Block) -> Floats:
@@ -51,14 +52,17 @@ def covariation(sums: Sums) -> Any:
 
 def correlation(sums: Sums) -> Any:
     predicted_variation = sums.covariation(predicted_squares, predicted_centred, predicted_centred)
-    return np.clip(covariation(sums) / np.sqrt(sums.actual_variation) / np.sqrt(predicted_variation), -1, 1)
+    found = covariation(sums) / np.sqrt(sums.actual_variation) / np.sqrt(predicted_variation)
+    # Only rounding is clipped away. A variation that has underflowed to 0 must not pass for a perfect correlation.
+    return np.where(np.isfinite(found), np.clip(found, -1, 1), np.nan)
 
 
 def ranks(values: Floats, weight: Floats | None) -> Floats:
-    """Mid-ranks, where a row of weight 2 ranks as two rows."""
+    """Mid-ranks as shares of the whole, where a row of weight 2 ranks as two rows."""
+    checkpoint()
     _, group = np.unique(values, return_inverse=True)
     size = np.bincount(group, weight)
-    return np.asarray((np.cumsum(size) - size / 2)[group])
+    return np.asarray(((np.cumsum(size) - size / 2) / size.sum())[group])
 
 
 def rank_correlation(sample: Sample) -> float:

@@ -18,8 +18,11 @@ def offence(sample: Sample, name: str, values: Floats, offends: Callable[[Floats
     if not len(found):
         return None
     rows = sample.actuals.rows[found[:6]].tolist()
-    rest = f", and also out of range in {row_listing(rows[1:], len(found) - 1, 4)}" if len(found) > 1 else ""
-    return f"{name} is {brief(float(values[found[0]]), 6)} in row {rows[0]}{rest}; {rule}"
+    value = brief(float(values[found[0]]), 6)
+    if (values[found] == values[found[0]]).all():
+        return f"{name} is {value} in {row_listing(rows, len(found))}; {rule}"
+    rest = f", and also out of range in {row_listing(rows[1:], len(found) - 1, 4)}"
+    return f"{name} is {value} in row {rows[0]}{rest}; {rule}"
 
 
 def above_minus_one(label: str) -> Condition:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from regscope import formatting
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Sums, Term
@@ -53,7 +55,9 @@ class Metric:
 
     def show(self, value: float | None, digits: int = 4) -> str:
         if self.unit == "share" and value is not None and not math.isnan(value):
-            return f"{formatting.number(value * 100, digits - 1)}%"
+            text = formatting.number(value * 100, digits - 1)
+            # Nearly all must not read as all.
+            return formatting.percent(value) if value < 1 and text.startswith("100") else f"{text}%"
         if self.unit == "score" and value is not None and 0.9995 <= value < 1 - 1e-12:
             # Keep enough digits that an imperfect score never reads as 1.
             digits = 1 - math.floor(math.log10(1 - value))
@@ -67,7 +71,8 @@ class Metric:
             return math.nan
         if self.unit == "score":
             return after - before
-        return (after - before) / abs(before) if before else after * math.nan
+        with np.errstate(over="ignore"):
+            return (after - before) / abs(before) if before else after * math.nan
 
     def show_change(self, before: float | None, after: float | None) -> str:
         change = self.change(before, after)
@@ -79,6 +84,12 @@ class Metric:
         if self.unit == "score":
             return f"{formatting.brief(change * 100, 2, signed=True)} pts"
         return f"×{formatting.brief(1 + change)}" if change >= 9 else formatting.percent(change, signed=True)
+
+    @property
+    def name(self) -> str:
+        """The label as it stands within a sentence."""
+        proper = self.label.startswith(("Adj.", "Spearman", "Huber", "Tweedie", "Poisson"))
+        return self.label if proper or not self.label[1:].islower() or "²" in self.label else self.label.lower()
 
     @property
     def best(self) -> str:

@@ -1,5 +1,6 @@
 """The settings of the on-request metrics."""
 
+import math
 from dataclasses import dataclass
 
 from regscope.errors import InputError
@@ -17,11 +18,11 @@ class Parameters:
     def __post_init__(self) -> None:
         if not 0 < self.quantile < 1:
             raise InputError("The quantile of the pinball loss must lie between 0 and 1.")
-        if not self.huber_delta > 0:
-            raise InputError("The delta of the Huber loss must be above 0.")
-        if not (self.tweedie_power == 0 or self.tweedie_power >= 1):
+        if not 0 < self.huber_delta < math.inf:
+            raise InputError("The delta of the Huber loss must be a finite number above 0.")
+        if not (self.tweedie_power == 0 or 1 <= self.tweedie_power < math.inf):
             raise InputError("The Tweedie power must be 0, or 1 or more.")
-        if not self.tolerance >= 0:
-            raise InputError("The tolerance cannot be negative.")
+        if not 0 <= self.tolerance < math.inf:
+            raise InputError("The tolerance must be a finite number, 0 or more.")
         if self.season < 1:
             raise InputError("The season of MASE must be 1 row or more.")

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from regscope.arrays import Bools, Floats, Ints, blocks
+from regscope.arrays import BLOCK_ROWS, Bools, Floats, Ints
 from regscope.lazy import lazy
 from regscope.metrics.parameters import Parameters
-from regscope.quantiles import quantiles
+from regscope.parallel import checkpoint, spans
+from regscope.quantiles import MOST_ROWS_SORTED, Bracket, bracket
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
@@ -40,23 +42,44 @@ class Actuals:
         return None if self.weight is None or self.weight.all() else self.weight > 0
 
     @lazy
-    def extremes(self) -> tuple[float, float]:
-        return self.extremes_of(self.values)
+    def _survey(self) -> tuple[float, float, float]:
+        return self.survey(self.values)
 
-    @lazy
+    @property
+    def extremes(self) -> tuple[float, float]:
+        return self._survey[:2]
+
+    @property
     def mean(self) -> float:
-        low, high = self.extremes
-        return low if low == high else self.mean_of(self.values)
+        return self._survey[2]
 
     @lazy
     def deviation(self) -> float:
         """The population standard deviation."""
-        squares = sum(self.weighted(np.square(self.values[span] - self.mean), span).sum() for span in blocks(len(self)))
-        return float(np.sqrt(squares / self.total_weight))
+        low, high = self.extremes
+        # A power of two scales without rounding, and keeps the squares in range.
+        unit = math.ldexp(0.5, math.frexp(high / 2 - low / 2)[1])
+        with np.errstate(all="ignore"):
+            squares = sum(
+                self.weighted(np.square((self.values[span] - self.mean) / unit), span).sum()
+                for span in spans(len(self))
+            )
+            return unit * float(np.sqrt(squares / self.total_weight))
 
-    def extremes_of(self, values: Floats) -> tuple[float, float]:
-        counted = values if self.live is None else values[self.live]
-        return float(counted.min()), float(counted.max())
+    @lazy
+    def effective_rows(self) -> float:
+        """How many rows of equal weight would tell as much."""
+        return len(self) if self.weight is None else 1 / float(np.square(self.weight / self.total_weight).sum())
+
+    def survey(self, values: Floats) -> tuple[float, float, float]:
+        """The lowest, the highest and the mean of `values` in the rows that carry weight, from one pass."""
+        low, high, totals = math.inf, -math.inf, []
+        with np.errstate(all="ignore"):
+            for span in spans(len(values), 4 * BLOCK_ROWS):
+                counted = values[span] if self.live is None else values[span][self.live[span]]
+                low, high = counted.min(initial=low), counted.max(initial=high)
+                totals.append(self.weighted(values[span], span).sum())
+            return float(low), float(high), float(low if low == high else np.sum(totals) / self.total_weight)
 
     def mean_of(self, values: Floats) -> float:
         return float(self.weighted(values).sum() / self.total_weight)
@@ -71,6 +94,7 @@ class Actuals:
 
     def take(self, chosen: Bools | Ints) -> Actuals:
         def part(array: Array | None) -> Any:
+            checkpoint()
             return None if array is None else array[chosen]
 
         parts = (part(self.weight), part(self.sequence), part(self.clusters))
@@ -101,25 +125,50 @@ class Sample:
         errors = self.errors(span)
         return np.abs(errors, out=errors)
 
+    @lazy
+    def known_sums(self) -> dict[Any, Floats]:
+        """What `terms.run_sums` has found so far."""
+        return {}
+
+    @lazy
+    def _known_bracket(self) -> list[Bracket]:
+        return []
+
+    def error_bracket(self, lowest: float, highest: float) -> Bracket:
+        """Of the absolute errors. The last one is kept, as the median, its interval and the scenarios all lie close."""
+        for known in self._known_bracket[:]:
+            if known.covers(lowest, highest):
+                return known
+        found = bracket(self.absolute_errors, len(self), self.actuals.weight, lowest, highest)
+        if len(found.ascending) <= max(MOST_ROWS_SORTED, len(self) / 3):
+            self._known_bracket[:] = [found]
+        return found
+
     def error_quantiles(self, levels: list[float] | Floats) -> Floats:
         """Quantiles of the absolute errors."""
-        return quantiles(self.absolute_errors, len(self), self.actuals.weight, levels)
+        wanted = np.asarray(levels, dtype=np.float64)
+        return self.error_bracket(wanted.min(), wanted.max()).at(wanted)
 
     @lazy
     def median_absolute_error(self) -> float:
         return float(self.error_quantiles([0.5])[0])
 
     @lazy
-    def extremes(self) -> tuple[float, float]:
-        return self.actuals.extremes_of(self.predicted)
+    def _survey(self) -> tuple[float, float, float]:
+        return self.actuals.survey(self.predicted)
 
-    @lazy
+    @property
+    def extremes(self) -> tuple[float, float]:
+        return self._survey[:2]
+
+    @property
     def mean(self) -> float:
-        return self.actuals.mean_of(self.predicted)
+        return self._survey[2]
 
     def take(self, chosen: Bools | Ints, actuals: Actuals | None = None) -> Sample:
         """Some of the rows. Pass their `actuals` to share them among models."""
         actuals = self.actuals.take(chosen) if actuals is None else actuals
+        checkpoint()
         return replace(self, actuals=actuals, predicted=self.predicted[chosen])
 
     def without(self, positions: Ints) -> Sample:

@@ -7,7 +7,7 @@ import numpy as np
 
 from regscope.metrics.metric import Metric, Score, Scores
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Sums, absolute, squared, sum_terms
+from regscope.metrics.terms import Sums, absolute, actual_centred, error, squared, sum_terms
 
 OUT_OF_RANGE = "the values are too large or too small for 64-bit arithmetic"
 
@@ -62,6 +62,8 @@ def _value(metric: Metric, sums: Sums) -> Score:
         value = metric.direct(sums.sample)
     overflowed = not all(np.isfinite(sums[term]) for term in metric.terms)
     underflowed = squared in metric.terms and sums[absolute] > 0 and sums.mean(squared) < 1e-300
-    if overflowed or underflowed or not math.isfinite(value):
+    # Numbers this small have lost most of their digits.
+    blurred = any(0 < abs(sums[term]) < 1e-305 for term in metric.terms if term not in (error, actual_centred))
+    if overflowed or underflowed or blurred or not math.isfinite(value):
         return Score(None, OUT_OF_RANGE)
     return Score(value + 0.0)  # turns −0.0 into 0.0

@@ -2,24 +2,27 @@
 
 import numpy as np
 
-from regscope.arrays import Floats, blocks
+from regscope.arrays import Floats
 from regscope.metrics.domains import above_minus_one
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Block, absolute, error, squared
+from regscope.parallel import spans
 
 
 def squared_log(block: Block) -> Floats:
-    gap = np.log1p(block.actual)
-    gap -= np.log1p(block.predicted)
-    return np.square(gap, out=gap)
+    # One logarithm of the ratio keeps the digits of a small miss, which a difference of two would lose.
+    ratio = np.minimum(block.actual, block.predicted)
+    ratio += 1
+    np.divide(block.absolute, ratio, out=ratio)
+    return np.square(np.log1p(ratio, out=ratio), out=ratio)
 
 
 def largest_error(sample: Sample) -> float:
     live = sample.actuals.live
     return max(
         float(sample.absolute_errors(span).max(initial=0, where=True if live is None else live[span]))
-        for span in blocks(len(sample))
+        for span in spans(len(sample))
     )
 
 

@@ -4,15 +4,19 @@ Most metrics are a formula over a few such sums. They therefore share one pass o
 gives the value without a row, or its change per group of rows, when it is handed arrays of sums.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from regscope.arrays import Floats, Ints, blocks
+from regscope.arrays import BLOCK_ROWS, Floats, Ints
 from regscope.lazy import lazy
 from regscope.metrics.sample import Sample
+from regscope.parallel import spans
+
+MOST_RUNS = 2_048
 
 
 class Block:
@@ -95,13 +99,29 @@ class Sums:
         return self.covariation(actual_squares, actual_centred, actual_centred)
 
 
+def run_length(rows: int) -> int:
+    return max(1, math.ceil(rows / MOST_RUNS))
+
+
+def run_sums(sample: Sample, terms: Iterable[Term], centre: Sample | None = None) -> dict[Term, Floats]:
+    """Each term's weighted sum in each run of neighbouring rows.
+
+    The sample keeps them, so that scores, intervals and influence share one pass.
+    """
+    wanted, length = set(terms), run_length(len(sample))
+    known = sample.known_sums if centre is None else {}
+    fresh = {term: np.empty(math.ceil(len(sample) / length)) for term in wanted if term not in known}
+    if fresh:
+        for span in spans(len(sample), math.ceil(BLOCK_ROWS / length) * length):
+            block, starts = Block(sample, span, centre), np.arange(0, span.stop - span.start, length)
+            first = span.start // length
+            for term, sums in fresh.items():
+                np.add.reduceat(block.weighted(term), starts, out=sums[first : first + len(starts)])
+        known.update(fresh)
+    return {term: known[term] for term in wanted}
+
+
 def sum_terms(sample: Sample, terms: Iterable[Term]) -> Sums:
-    """One pass over the rows. The sum of `one`, the total weight, is always included."""
-    partial: dict[Term, list[Any]] = {term: [] for term in terms if term is not one}
-    if partial:
-        for span in blocks(len(sample)):
-            block = Block(sample, span)
-            for term, parts in partial.items():
-                parts.append(block.weighted(term).sum())
-    totals = {term: np.sum(parts) for term, parts in partial.items()}
+    """The sum of `one`, the total weight, is always included."""
+    totals = {term: runs.sum() for term, runs in run_sums(sample, set(terms) - {one}).items()}
     return Sums(sample, len(sample), {**totals, one: np.float64(sample.actuals.total_weight)})

@@ -1,8 +1,9 @@
 """The answer in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from regscope.analysis.comparison import FEWEST_ROWS_FOR_A_VERDICT, Comparison, counted_rows
+from regscope.analysis.cohort import model_called
+from regscope.analysis.comparison import FEWEST_ROWS_FOR_A_VERDICT, Comparison, counted_rows, predict_alike
 from regscope.analysis.corrections import describe_correction
 from regscope.analysis.intervals import Interval
 from regscope.arrays import Ints
@@ -11,8 +12,16 @@ from regscope.metrics.agreement import R2
 from regscope.metrics.metric import Metric
 from regscope.metrics.registry import METRICS
 from regscope.metrics.scoring import ranking
-from regscope.metrics.sizes import MAE, MEAN_ERROR
+from regscope.metrics.sizes import MAE, MEAN_ERROR, MEDAE
+from regscope.metrics.terms import squared
 from regscope.study.result import Findings, Result
+
+# The checks that make a score untrustworthy, and so belong in the headline.
+SUSPICIONS = {
+    "prediction_equals_actual": "is probably a copy of the actuals",
+    "scale_mismatch": "seems to be on the wrong scale",
+    "rows_misaligned": "may be off by one row",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +45,19 @@ def headline(result: Result) -> Headline:
     else:
         answer, (support, rows) = _verdict(result, findings.comparison), _deciding(result, findings.comparison)
     r2 = result.scores[result.leader][R2.key].value
-    if r2 is not None and r2 < -1e-9:
-        who = "It" if findings.comparison is None else f"Even {result.leader}"
+    suspects = [n for name in result.ranked for n in findings.notices if n.model == name and n.code in SUSPICIONS]
+    if suspects:
+        support, rows = f"Check the file first: {suspects[0].model} {SUSPICIONS[suspects[0].code]}.", None
+    elif findings.comparison is None and any(notice.code == "robust_line_differs" for notice in findings.notices):
+        tilted = "a robust line runs quite differently, so a group of rows is tilting this one."
+        if findings.concentration[result.leader].flagged and support:
+            support = f"{support.removesuffix('.')}, and {tilted}"
+        else:
+            support, rows = f"No row is flagged as an outlier, but {tilted}", None
+    elif r2 is not None and r2 < -1e-9 and result.leader not in result.cohort.in_sample:
+        # A robust line gives up squared error on purpose, so this is not said of a fit on its own rows.
+        who = "It" if findings.comparison is None else result.leader
         support += f" {who} has a larger squared error than always predicting the mean."
-    if any(notice.code == "robust_line_differs" for notice in findings.notices):
-        support += " A robust line runs quite differently, so a group of rows is tilting this one."
     return Headline(answer, support.strip(), rows, caveat(result))
 
 
@@ -48,8 +65,8 @@ def caveat(result: Result) -> str:
     """What the user has changed about the data, and what the score was before."""
     sentences = [
         f"The predictions of {model} are {describe_correction(kind)}."
-        for model, kind in result.spec.corrections
-        if model in result.scores
+        for wanted, kind in result.spec.corrections
+        if (model := model_called(wanted, result.dataset.predictions)) is not None
     ]
     if result.before is not None:
         metric, leader, count = result.metric, result.leader, result.excluded
@@ -60,7 +77,7 @@ def caveat(result: Result) -> str:
         overturned = f", and {earlier[0]} leads" if earlier and earlier != [leader] else ""
         sentences.append(
             f"{counted(count, 'row is', 'rows are')} excluded: with {'it' if count == 1 else 'them'}, "
-            f"the {metric.label} of {leader} is {before}, not {after}{overturned}."
+            f"the {metric.name} of {leader} is {before}, not {after}{overturned}."
         )
     return " ".join(sentences)
 
@@ -73,23 +90,30 @@ def remarks(result: Result) -> list[str]:
     compared = findings.comparison
     if compared is not None and compared.runner_up is not None:
         gap = compared.gaps[compared.runner_up]
-        spread = f" (95% interval {show_interval(metric, gap.interval, gap=True)})" if gap.interval else ""
-        found.append(f"{leader} leads {compared.runner_up} by {show_gap(metric, gap.value)} in {metric.label}{spread}.")
-        if len(compared.gaps) > 1 and compared.level_with_leader:
-            found.append(f"{listing(compared.level_with_leader)} cannot be told from {leader}.")
+        fair = compared.obstacle not in ("few_rows", "in_sample")
+        spread = f" (95% interval {show_interval(metric, gap.interval, gap=True)})" if gap.interval and fair else ""
+        if gap.value:
+            lead = f"{show_gap(metric, gap.value)} in {metric.name}"
+            found.append(f"{leader} leads {compared.runner_up} by {lead}{spread}.")
+        if fair and len(compared.gaps) > 1 and compared.level_with_leader:
+            found.append(f"{listing(compared.level_with_leader, 4)} cannot be told apart from {leader}.")
         preferences: dict[str, list[str]] = {}
         for key, model in compared.dissent.items():
-            preferences.setdefault(model, []).append(METRICS[key].label)
+            preferences.setdefault(model, []).append(METRICS[key].name)
         others = "; ".join(f"{model} is best on {listing(labels)}" for model, labels in preferences.items())
-        found.append(f"Other metrics disagree: {others}." if others else "No other metric shown prefers another model.")
+        found.append(f"On other metrics, {others}." if others else "No other metric shown prefers another model.")
     if (baseline := findings.baseline) is not None:
-        mean = f"always predicting the mean ({metric.label} {metric.show(baseline.value)})"
+        mean = f"always predicting the mean ({metric.name} {metric.show(baseline.value)})"
         if leader in result.cohort.in_sample:
-            found.append(f"On the rows that it was fitted to, {leader} cannot be fairly tested against {mean}.")
+            found.append(f"Hold rows out to test {leader} fairly against {mean}.")
         elif baseline.gap.is_lead or baseline.gap.is_deficit:
             found.append(f"{leader} {'clearly beats' if baseline.gap.is_lead else 'is clearly worse than'} {mean}.")
+        elif baseline.gap.value:
+            found.append(
+                f"{leader} does {'better' if baseline.gap.value > 0 else 'worse'} than {mean}, but not clearly."
+            )
         else:
-            found.append(f"{leader} cannot be told from {mean}.")
+            found.append(f"{leader} does no better than {mean}.")
     return [*found, dependence(result, findings)]
 
 
@@ -128,10 +152,10 @@ def _one_model(result: Result, findings: Findings) -> str:
     mae, bias = scores[MAE.key].value, scores[MEAN_ERROR.key].value
     if mae is None or bias is None:
         return f"{name} cannot be scored: {scores[MAE.key].reason or scores[MEAN_ERROR.key].reason}."
-    if mae <= 1e-13 * max(map(abs, cohort.actuals.extremes)):
+    if _is_exact(result):
         return f"{name} matches {cohort.actuals.name} in every row."
     beside = [m for m in dict.fromkeys((metric, R2)) if m is not MAE and scores[m.key].value is not None]
-    figures = ", ".join(f"{m.label} {m.show(scores[m.key].value, 3)}" for m in beside)
+    figures = ", ".join(f"{m.name} {m.show(scores[m.key].value, 3)}" for m in beside)
     size = f"{name} is off by {brief(mae)} on average" + (f" ({figures})" if figures else "")
     if name in cohort.in_sample:
         return f"{size}, on the rows that it was fitted to."
@@ -139,19 +163,25 @@ def _one_model(result: Result, findings: Findings) -> str:
     interval = findings.interval(name, MEAN_ERROR)
     way = f"too {'low' if bias > 0 else 'high'}"
     if interval is not None and (interval[0] > 0 or interval[1] < 0):
-        return f"{size}, and it leans {way}, by {brief(abs(bias))}."
-    lean = f" ({brief(abs(bias), 2)} {way} on average)" if abs(bias) > 1e-9 * mae else ""
-    return f"{size}, with no clear lean{lean}."
+        return f"{size}, and it leans {way} by {brief(abs(bias))}."
+    if abs(bias) <= 1e-9 * mae:
+        return f"{size}, and it leans neither way."
+    return f"{size}, with no clear lean ({brief(abs(bias), 2)} {way} overall)."
+
+
+def _is_exact(result: Result) -> bool:
+    """Whether the leader misses by rounding alone."""
+    sample, mae = result.cohort.scored[result.leader], result.scores[result.leader][MAE.key].value
+    if sample.name in result.cohort.lines:
+        # A fit spreads the rounding of its largest values over all rows.
+        return mae is not None and mae <= 1e-13 * max(map(abs, sample.actuals.extremes))
+    return predict_alike(sample, replace(sample, predicted=sample.actuals.values))
 
 
 def _concentration(result: Result, findings: Findings) -> tuple[str, Ints | None]:
     held = findings.concentration[result.leader]
     count, total = len(held.rows), len(result.cohort.actuals)
-    if (
-        not held.share > 0
-        or total < 2
-        or held.total < 1e-24 * total * max(map(abs, result.cohort.actuals.extremes)) ** 2
-    ):
+    if not held.share > 0 or total < 2 or _is_exact(result):
         return "", None
     share = f"{'holds' if count == 1 else 'hold'} {percent(held.share)} of the squared error"
     if held.flagged:
@@ -167,24 +197,24 @@ def _verdict(result: Result, compared: Comparison) -> str:
     metric, leader, runner_up = compared.metric, compared.leader, compared.runner_up
     if compared.obstacle == "undefined":
         name = next(name for name in result.models if name not in compared.ranking)
-        return f"The models cannot all be ranked by {metric.label}: {result.scores[name][metric.key].reason}."
+        return f"The models cannot all be ranked by {metric.name}: {result.scores[name][metric.key].reason}."
     assert leader is not None and runner_up is not None
     ours, theirs = _told_apart(metric, *(result.scores[name][metric.key].value for name in (leader, runner_up)))
     if compared.verdict == "identical":
-        return f"{leader} and {runner_up} make the same predictions ({metric.label} {ours})."
+        return f"{leader} and {runner_up} make the same predictions ({metric.name} {ours})."
     if compared.verdict == "clear":
         rival = f"for {runner_up}" if len(compared.ranking) == 2 else f"for the next best, {runner_up}"
-        return f"{leader} is clearly best on {metric.label}: {ours} against {theirs} {rival}."
+        return f"{leader} is clearly best on {metric.name}: {ours} against {theirs} {rival}."
     if compared.gaps[runner_up].value == 0:
-        return f"{leader} and {runner_up} tie on {metric.label} at {ours}, so it is too close to call."
-    lead = f"{leader} has the {metric.best} {metric.label} ({ours} against {theirs} for {runner_up}), but"
+        return f"{leader} and {runner_up} tie on {metric.name} at {ours}, so it is too close to call."
+    lead = f"{leader} has the {metric.best} {metric.name} ({ours} against {theirs} for {runner_up}), but"
     if compared.obstacle == "few_rows":
         rows = counted(counted_rows(result.cohort.scored[leader]), "row")
         return f"{lead} with only {rows} it is too close to call: a verdict needs {FEWEST_ROWS_FOR_A_VERDICT}."
     if compared.obstacle == "in_sample":
-        return f"{lead} it is too close to call: a fit scored on its own rows proves nothing about new ones."
+        return f"{lead} it is too close to call, because it is scored on the rows that it was fitted to."
     if compared.obstacle == "no_interval":
-        return f"{lead} it is too close to call: {metric.label} has no interval here."
+        return f"{lead} it is too close to call: {metric.name} has no interval here."
     level = compared.level_with_leader
     if level == [runner_up]:
         return f"{lead} it is too close to call."
@@ -193,19 +223,11 @@ def _verdict(result: Result, compared: Comparison) -> str:
 
 
 def _deciding(result: Result, compared: Comparison) -> tuple[str, Ints | None]:
-    leader, runner_up, deciding = compared.leader, compared.runner_up, compared.deciding
+    runner_up, deciding = compared.runner_up, compared.deciding
     if runner_up is None or compared.verdict == "identical" or compared.obstacle == "undefined":
         return "", None
     if compared.obstacle == "in_sample":
-        others = [
-            f"{model} is best on {METRICS[key].label}"
-            for key, model in compared.dissent.items()
-            if key in ("mae", "medae")
-        ]
-        by_construction = "Least squares wins RMSE there by construction" if leader == "ols" else ""
-        return "; ".join(
-            filter(None, [by_construction, listing(others)])
-        ) + "." if by_construction or others else "", None
+        return _in_sample(result, compared), None
     if deciding is None:
         return f"It beats {runner_up} on every row." if compared.metric.loss is not None else "", None
     count, total = len(deciding.rows), len(result.cohort.actuals)
@@ -213,8 +235,19 @@ def _deciding(result: Result, compared: Comparison) -> tuple[str, Ints | None]:
         return "", None
     rows = f"{'' if deciding.exact else 'at most '}{count:,} of the {total:,} rows"
     if compared.verdict == "clear":
-        return f"Erasing that lead would take removing {rows} ({percent(count / total)}).", deciding.rows
-    return f"Removing {rows} erases its lead over {runner_up}.", deciding.rows
+        return f"It would take removing {rows} ({percent(count / total)}) to erase that lead.", deciding.rows
+    over = "that lead" if len(compared.ranking) == 2 else f"its lead over {runner_up}"
+    if deciding.exact:
+        return f"Removing {rows} erases {over}.", deciding.rows
+    return f"It takes removing {rows} to erase {over}.", deciding.rows
+
+
+def _in_sample(result: Result, compared: Comparison) -> str:
+    typical = compared.dissent.get(MEDAE.key)
+    fits_typical = f"{typical} fits the typical row better ({MEDAE.name})."
+    if compared.leader == "ols" and compared.metric.loss is squared and compared.runner_up in result.cohort.lines:
+        return "Least squares always wins that contest" + (f"; {fits_typical}" if typical else ".")
+    return fits_typical if typical else "Hold rows out for a fair test."
 
 
 def _told_apart(metric: Metric, first: float | None, second: float | None) -> tuple[str, str]:

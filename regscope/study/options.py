@@ -49,6 +49,8 @@ def with_options(saved: Spec, options: Mapping[str, Any]) -> Spec:
     )
     shared = take(*SHARED_READING)
     truth_reading = take(**{name: f"truth_{name}" for name in TRUTH_READING})
+    if truth_reading and truth is None:
+        raise InputError("Options for reading the truth file need a truth file.", "Name it with --truth.")
     inputs = Inputs(
         _reading(inputs.main, shared | take(*OWN_READING)),
         truth and _reading(truth, shared | truth_reading),
@@ -57,7 +59,10 @@ def with_options(saved: Spec, options: Mapping[str, Any]) -> Spec:
     if "no_intercept" in given:
         given["intercept"] = not given.pop("no_intercept")
     size = take("shift", "factor")
-    excluded = tuple(map(int, _many(given.pop("exclude", ()))))
+    if size:
+        # Either one replaces whichever a project holds.
+        size = dict.fromkeys(("shift", "factor")) | size
+    excluded = tuple(_whole("exclude", row) for row in _many(given.pop("exclude", ())))
     roles = take(
         "actual",
         "predicted",
@@ -74,9 +79,7 @@ def with_options(saved: Spec, options: Mapping[str, Any]) -> Spec:
         inputs=inputs,
         roles=replace(spec.roles, **roles),
         fitting=replace(spec.fitting, **take("degree", "intercept", "holdout", "seed", methods="fit")),
-        what_if=replace(
-            spec.what_if, **({"shift": None, "factor": None} | size if size else {}), **take("every", "refit")
-        ),
+        what_if=replace(spec.what_if, **size, **take("every", "refit")),
         parameters=replace(
             spec.parameters,
             **take("quantile", "huber_delta", "tweedie_power", "season"),
@@ -120,17 +123,35 @@ def _plain(option: str, value: Any) -> Any:
             return tuple(dict.fromkeys(map(str, _many(value))))
         case "missing":
             return tuple(str(code) for code in _many(value) if str(code).lower() != "none")
-        case "actual" | "weight" | "by" | "sheet":
+        case "actual" | "weight" | "by" | "sheet" | "metric" | "decimal" | "encoding":
             return str(value)
         case "cluster" | "order" | "model_column":
             return "" if value == "none" else str(value)
         case "separator":
-            return SEPARATORS.get(value.lower(), value)
+            return SEPARATORS.get(str(value).lower(), str(value))
+        case "degree" | "seed" | "every" | "season" | "header_row":
+            return _whole(option, value)
+        case "holdout" | "shift" | "factor" | "cutoff" | "quantile" | "huber_delta" | "tweedie_power":
+            return _number(option, value)
         case "predictors":
             return tuple((model, _count(count)) for model, count in _pairs(value))
         case "correct":
             return tuple(_pairs(value))
     return value
+
+
+def _number(option: str, value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{option} takes a number, not {value!r}.") from None
+
+
+def _whole(option: str, value: Any) -> int:
+    # True would pass for row 1, which is never what a mask of rows means.
+    if str(value) in ("True", "False") or not (isinstance(value, int) or _number(option, value).is_integer()):
+        raise InputError(f"{option} takes a whole number, not {value!r}.")
+    return value if isinstance(value, int) else int(float(value))
 
 
 def _pairs(value: Any) -> list[tuple[str, str]]:

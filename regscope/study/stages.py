@@ -30,6 +30,7 @@ class Stage:
     compute: Callable[[Result, Progress], Any]
     # The part of the Spec that it reads, beyond what decides the scores.
     reads: Callable[[Spec], Hashable]
+    needs: tuple[str, ...] = ()  # the stages whose parts it reads
 
 
 def find(result: Result, progress: Progress) -> Findings:
@@ -69,7 +70,7 @@ def find(result: Result, progress: Progress) -> Findings:
         baseline=baseline,
         requirements=requirements,
         notices=[*result.dataset.notices, *checks(cohort, scores, progress)],
-        clusters=int(np.count_nonzero(groups[0].shares)) if len(groups) > 1 else 0,
+        clusters=groups[0].clusters,
     )
 
 
@@ -124,7 +125,7 @@ def sweep(result: Result, progress: Progress) -> Sweeps:
 STAGES = {
     "findings": Stage("Comparing", find, lambda spec: (spec.metric, spec.cutoff, spec.independent, spec.requirements)),
     "scenarios": Stage("Adding outliers", imagine, lambda spec: spec.what_if),
-    "impact": Stage("Weighing outliers", weigh_outliers, lambda spec: (spec.metric, spec.cutoff)),
+    "impact": Stage("Weighing outliers", weigh_outliers, lambda spec: (spec.metric, spec.cutoff), ("findings",)),
     "segments": Stage("Scoring segments", divide, lambda spec: (spec.metric, spec.by, spec.independent)),
     "shapes": Stage("Tracing curves", trace, lambda spec: ()),
     "sweeps": Stage("Sweeping", sweep, lambda spec: (spec.what_if, spec.sweep_down)),

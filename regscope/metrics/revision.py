@@ -1,0 +1,73 @@
+"""Scores of a large sample in which a few rows are dropped or moved, found from those rows alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from regscope.arrays import Floats, Ints
+from regscope.metrics.agreement import ADJUSTED_R2
+from regscope.metrics.metric import Metric, Score, Scores
+from regscope.metrics.sample import Actuals, Sample
+from regscope.metrics.scoring import score
+from regscope.metrics.sizes import MEDAE
+from regscope.metrics.terms import Sums, absolute, actual_centred, error, one, run_sums, sum_terms
+from regscope.quantiles import MOST_ROWS_SORTED
+
+LARGEST_SHARE_CHANGED = 0.25
+# Subtracting more of a sum than this would lose digits of what is left.
+LARGEST_SHARE_SUBTRACTED = 0.9
+
+
+class Revision:
+    """The rows at `positions` get the actuals `moved`, or are dropped where that is None.
+
+    `afresh` gives a model's sample as revised. It is called only where the shortcut does not serve.
+    """
+
+    def __init__(
+        self, actuals: Actuals, positions: Ints, moved: Floats | None, afresh: Callable[[Sample], Sample]
+    ) -> None:
+        self._positions, self._afresh = positions, afresh
+        worthwhile = len(actuals) > MOST_ROWS_SORTED and 0 < len(positions) <= LARGEST_SHARE_CHANGED * len(actuals)
+        self._old = actuals.take(positions) if worthwhile else None
+        self._new = None if moved is None or self._old is None else replace(self._old, values=moved)
+
+    def score(self, sample: Sample, metrics: Sequence[Metric]) -> Scores:
+        found: Scores = {}
+        if self._old is not None:
+            old = sample.take(self._positions, self._old)
+            new = None if self._new is None else replace(old, actuals=self._new)
+            with np.errstate(all="ignore"):
+                found = _shortcut(sample, old, new, [metric for metric in metrics if metric.tier == "default"])
+        if rest := [metric for metric in metrics if metric.key not in found]:
+            found |= score(self._afresh(sample), rest)
+        return {metric.key: found[metric.key] for metric in metrics}
+
+
+def _shortcut(sample: Sample, old: Sample, new: Sample | None, metrics: Sequence[Metric]) -> Scores:
+    """The scores that follow from the sample's sums and its middle errors. The others are left out."""
+    before = score(sample, metrics)
+    defined = [metric for metric in metrics if before[metric.key].value is not None]
+    terms = {one, absolute, *(term for metric in defined for term in metric.terms)}
+    whole = sum_terms(sample, terms)
+    lost = {term: runs.sum() for term, runs in run_sums(old, terms, centre=sample).items()}
+    totals = {term: whole[term] - lost[term] for term in terms}
+    if new is not None:
+        totals = {term: totals[term] + runs.sum() for term, runs in run_sums(new, terms, centre=sample).items()}
+    sums = Sums(sample, len(sample) - len(old) * (new is None), totals)
+    values = {}
+    if all(lost[term] <= LARGEST_SHARE_SUBTRACTED * whole[term] for term in terms - {error, actual_centred}):
+        # A row moved out of a metric's domain makes a sum infinite or NaN.
+        finite = [metric for metric in defined if np.isfinite([totals[term] for term in metric.terms]).all()]
+        values = {metric.key: metric.combine(sums) for metric in finite if metric.combine is not None}
+    if MEDAE in defined and sample.actuals.weight is None:
+        reach = len(old) / len(sample) / 2
+        middle = sample.error_bracket(0.5 - reach, 0.5 + reach)
+        middle = middle.exchanged(old.absolute_errors(), np.empty(0) if new is None else new.absolute_errors())
+        if middle.covers(0.5, 0.5):
+            values[MEDAE.key] = middle.at(np.array(0.5))
+    found = {key: Score(float(value)) for key, value in values.items() if np.isfinite(value)}
+    if ADJUSTED_R2 in metrics and sample.predictors is None:
+        found[ADJUSTED_R2.key] = before[ADJUSTED_R2.key]
+    return found
