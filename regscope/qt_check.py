@@ -85,10 +85,10 @@ def missing(display: bool) -> list[Need]:
     """What has to be installed before Qt can start."""
     if sys.platform != "linux":
         return []
-    lacking = _absent(ALWAYS) + ([] if _has_font() else [FONT])
+    lacking = absent(ALWAYS) + ([] if _has_font() else [FONT])
     platforms = _platforms() if display else []
     # Qt takes the first platform that works, so one is enough.
-    choices = [_absent(_PLATFORMS[name]) for name in platforms if name != "wayland" or _answers(name)]
+    choices = [absent(_PLATFORMS[name]) for name in platforms if name != "wayland" or _answers(name)]
     return lacking + min(choices, key=len, default=[])
 
 
@@ -121,7 +121,7 @@ def apt_commands(packages: Iterable[str]) -> list[list[str]]:
     return [["apt-get", "update"], ["apt-get", "install", "-y", "--no-install-recommends", *sorted(set(packages))]]
 
 
-def _absent(needs: Iterable[Need]) -> list[Need]:
+def absent(needs: Iterable[Need]) -> list[Need]:
     return [need for need in needs if not _loads(need.library)]
 
 

@@ -1,0 +1,1 @@
+"""The frozen app: what goes into it, and the test that it works."""

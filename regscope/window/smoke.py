@@ -1,0 +1,74 @@
+"""The window's part in a smoke test: wait until it has drawn a review, save a screenshot, and exit with the verdict."""
+
+import logging
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Slot
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from regscope.plots.chart import Chart
+from regscope.study.examples import EXAMPLES
+
+PATIENCE_SECONDS = 120
+POLL_MILLISECONDS = 50
+# Backgrounds, axes and text are near grey: their red, green and blue differ by less than this.
+COLOURED = 50
+FEWEST_COLOURED_PIXELS = 100
+
+
+def watch(window: Any, screenshot: Path) -> None:
+    if not sys.argv[1:]:
+        window.open_example(EXAMPLES[0])
+    Watcher(window, screenshot)
+
+
+class Watcher(QObject):
+    def __init__(self, window: Any, screenshot: Path) -> None:
+        super().__init__(window)
+        self._window = window
+        self._screenshot = screenshot
+        self._deadline = time.monotonic() + PATIENCE_SECONDS
+        self._timer = QTimer(self, interval=POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    @Slot()
+    def _poll(self) -> None:
+        try:
+            if not self._window.is_settled() and time.monotonic() < self._deadline:
+                return
+            fault = self._fault()
+            if not self._window.grab().save(str(self._screenshot)):
+                fault = fault or f"{self._screenshot} cannot be written"
+        except Exception as error:
+            # The app's own handler would show a dialog, and wait for someone to close it.
+            logging.exception("The smoke test has hit a fault.")
+            fault = repr(error)
+        self._timer.stop()
+        if fault:
+            print(f"regscope: the smoke test has failed: {fault}.", file=sys.stderr)
+        QApplication.exit(1 if fault else 0)
+
+    def _fault(self) -> str:
+        if not self._window.is_settled():
+            return f"the window is still busy after {PATIENCE_SECONDS} seconds"
+        if self._window.session.result is None:
+            return "the window has no result"
+        charts = [chart for chart in self._window.findChildren(Chart) if chart.isVisible()]
+        # The canvas alone, because a legend is coloured even beside an empty plot.
+        if not any(coloured_pixels(chart.canvas) >= FEWEST_COLOURED_PIXELS for chart in charts):
+            return f"none of the {len(charts)} visible plots has painted its data"
+        return ""
+
+
+def coloured_pixels(widget: QWidget) -> int:
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3]
+    # Subpixel smoothing gives grey text coloured fringes, but never two alike side by side.
+    solid = (pixels[1:] == pixels[:-1]).all(axis=1)
+    return int((np.ptp(pixels[1:][solid], axis=1) > COLOURED).sum())

@@ -1,0 +1,80 @@
+"""The smoke test is only worth having if it can fail."""
+
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtWidgets import QMainWindow
+
+from regscope.plots.chart import Chart
+from regscope.plots.density import framed
+from regscope.plots.scatters import actual_vs_predicted
+from regscope.plots.theme import DARK, LIGHT
+from regscope.progress import Progress
+from regscope.study.examples import house_prices
+from regscope.study.run import run
+from regscope.study.stages import NUMBER_STAGES
+from regscope.window import smoke
+
+
+class Window(QMainWindow):
+    def __init__(self):
+        super().__init__()
+        self.session = SimpleNamespace(result=run(house_prices(), stages=NUMBER_STAGES))
+        self.setCentralWidget(Chart())
+        self.resize(500, 400)
+
+    def is_settled(self):
+        return True
+
+    def paint(self, theme=LIGHT, points=True):
+        figure = actual_vs_predicted(self.session.result, "forest")
+        self.centralWidget().show_figure(framed(figure, Progress()) if points else figure, theme)
+
+
+@pytest.fixture
+def window(qtbot):
+    qtbot.addWidget(made := Window())
+    made.show()
+    return made
+
+
+@pytest.fixture
+def status(qtbot, monkeypatch, window, tmp_path):
+    def watched():
+        exits = []
+        monkeypatch.setattr(smoke, "QApplication", SimpleNamespace(exit=exits.append))
+        smoke.Watcher(window, tmp_path / "window.png")
+        qtbot.waitUntil(lambda: bool(exits))
+        return exits[0]
+
+    return watched
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
+def test_a_painted_plot_passes(window, status, tmp_path, theme):
+    window.paint(theme)
+    assert status() == 0
+    assert (tmp_path / "window.png").is_file()
+
+
+def test_axes_with_no_points_fail_and_leave_a_screenshot(window, status, tmp_path):
+    window.paint(points=False)
+    assert status() == 1
+    assert (tmp_path / "window.png").is_file()
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda window: setattr(window.session, "result", None),
+        lambda window: setattr(window, "is_settled", lambda: False),
+        lambda window: setattr(window, "is_settled", lambda: 1 / 0),
+        lambda window: window.centralWidget().hide(),
+    ],
+    ids=["no result", "never settles", "raises", "hidden"],
+)
+def test_any_other_fault_fails(window, status, monkeypatch, spoil):
+    monkeypatch.setattr(smoke, "PATIENCE_SECONDS", 0)
+    window.paint()
+    spoil(window)
+    assert status() == 1
