@@ -38,7 +38,7 @@ _BOOKKEEPING = _set("weight weights wt w fold folds resample rep repeat seed spl
 _FEATURES = _set(
     "x feature feat input lag lagged rolling prev previous last prior age income education year month mon day hour "
     "week weekday quarter time date lat lon latitude longitude temp temperature precip area size rooms height "
-    "trend seasonal weekly yearly daily holidays terms encoded count"
+    "trend seasonal weekly yearly daily holidays terms encoded count ds cutoff period"
 )
 _IDS = _set("id ids uuid guid key index idx rownames rowname rowid rownum inst sku")
 _WHOLE_IDS = _set("row no nr num number obs# # n° case record instance sample unnamed")
