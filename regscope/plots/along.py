@@ -30,6 +30,10 @@ class Placement:
 _LATEST: WeakKeyDictionary[Cohort, tuple[str, Placement]] = WeakKeyDictionary()
 
 
+def predicted_label(model: str) -> str:
+    return model if "predict" in model.lower() else f"Predicted by {model}"
+
+
 def default_place(cohort: Cohort) -> str:
     roles = cohort.dataset.roles
     numeric = [name for name in roles.features or () if cohort.dataset.column(name).kind != "text"]
@@ -40,7 +44,7 @@ def default_place(cohort: Cohort) -> str:
 def placement(cohort: Cohort, model: str, place: str) -> Placement:
     if place == PREDICTED:
         predicted = cohort.whole[model].predicted
-        return Placement(predicted, Axis(f"Predicted by {model}", span_of(predicted)))
+        return Placement(predicted, Axis(predicted_label(model), span_of(predicted)))
     latest = _LATEST.get(cohort)
     if latest is None or latest[0] != place:
         latest = _LATEST[cohort] = (place, _place(cohort, place))

@@ -34,7 +34,10 @@ def ticks_of(axis: Axis, low: float, high: float, most: int) -> list[tuple[float
         return _log_ticks(max(low, -300), min(high, 300), most)
     scale, unit = (100, "%") if axis.kind == "percent" else (1, "")
     values, step = _round_values(low * scale, high * scale, most, 1 if axis.kind == "count" else 0)
-    return [(value / scale, _number(value, step) + unit) for value in values]
+    return [
+        (value / scale, (_number(value, step) if not unit or step < 1e4 else brief(value, 12)) + unit)
+        for value in values
+    ]
 
 
 def describe(axis: Axis, value: float) -> str:
@@ -71,6 +74,7 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
             label = shortened(label, len(label) - 2)
         self.setLabel(rich(label), color=theme.muted)
         self.fit_width(*axis.span)
+        self.resizeEvent()  # centres the new label
 
     def fit_width(self, low: float, high: float) -> None:
         metrics = QFontMetrics(self._font)
@@ -79,7 +83,7 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
             texts = [text for _, text in self._ticks(low, high, 300)]
             self.setWidth(max(map(metrics.horizontalAdvance, texts), default=0) + caption + 12)
         else:
-            self.setHeight(metrics.height() + caption + 6)
+            self.setHeight(metrics.height() + caption + 4)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         self._texts = dict(self._ticks(low, high, size))
@@ -106,7 +110,10 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
 def _round_values(low: float, high: float, most: int, least_step: float = 0) -> tuple[list[float], float]:
     rough = max((high - low) / most, least_step, 1e-15 * max(abs(low), abs(high)), 1e-300)
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= rough * 0.8)
+    steps = [power * multiple for multiple in (10, 5, 2, 1) if power * multiple >= least_step]
+    # The step nearest to the rough one, but never so coarse that a reader has too few ticks to find the scale.
+    enough = [step for step in steps if math.floor(high / step) - math.ceil(low / step) >= 2] or steps[-1:]
+    step = min(enough, key=lambda step: abs(math.log(step / rough / 1.15)))
     return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)], step
 
 

@@ -48,7 +48,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.box.disableAutoRange()
         plot = pg.PlotItem(viewBox=self.box, axisItems=self._axes, enableMenu=False)
         plot.hideButtons()
-        plot.layout.setContentsMargins(0, 7, 12, 0)
+        plot.layout.setContentsMargins(0, 7, 12, 4)
         self.box.setZValue(1)  # over the grid
         self.setCentralItem(plot)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -145,6 +145,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def _dress_axes(self) -> None:
         font = QFont(self.font())
         font.setPixelSize(11)
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # hinting spoils upright text
         self._axes["bottom"].show_axis(self.figure.x, self.theme, font, self.width() - 70, self.height())
         self._axes["left"].show_axis(self.figure.y, self.theme, font, self.height() - 45, self.width())
 

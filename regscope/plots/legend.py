@@ -54,7 +54,7 @@ class Legend(QWidget):
     def _entries(self, width: int) -> Iterator[tuple[Layer, str, QRectF]]:
         metrics, x, y = self.fontMetrics(), 0, 0
         for layer in self._layers:
-            text = shortened(layer.label, 30)
+            text = shortened(layer.label, 80 if isinstance(layer, Rule) else 30)
             needed = KEY_WIDTH + metrics.horizontalAdvance(text)
             if x and x + needed > width:
                 x, y = 0, y + metrics.height()

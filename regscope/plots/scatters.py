@@ -8,7 +8,7 @@ from regscope.analysis.scenarios import SIGNS
 from regscope.arrays import Floats, Ints
 from regscope.fits.line import Line
 from regscope.formatting import brief
-from regscope.plots.along import BY_ACTUAL, PREDICTED, Placement, default_place, placement, trend
+from regscope.plots.along import BY_ACTUAL, PREDICTED, Placement, default_place, placement, predicted_label, trend
 from regscope.plots.density import MOST_POINTS
 from regscope.plots.figure import Axis, Bars, Cloud, Curve, Figure, Layer, Rule, extent, span_of
 from regscope.plots.theme import Ink
@@ -30,7 +30,8 @@ def actual_vs_predicted(result: Result, model: str) -> Figure:
     span = span_of(x, y)
     layers: list[Layer] = [Rule("diagonal", label="Perfect"), *_rows(result, model, x, y)]
     caption = "Points above the diagonal were predicted too low."
-    axes = Axis(f"Predicted by {model}", span), Axis(f"Actual: {sample.actuals.name}", span)
+    name = sample.actuals.name
+    axes = Axis(predicted_label(model), span), Axis(name if "actual" in name.lower() else f"Actual {name}", span)
     return Figure("Actual against predicted", *axes, layers, caption, can_log=True)
 
 
@@ -41,7 +42,7 @@ def prediction_line(result: Result, model: str, place: str = "") -> Figure:
     lines = _fitted_curves(result, cohort.lines, place, along)
     predictions: list[Layer] = [*lines]
     if model not in cohort.lines or not lines:
-        cloud = Cloud(along.x, sample.predicted, sample.actuals.rows, ink_of(result, model), model)
+        cloud = Cloud(along.x, sample.predicted, sample.actuals.rows, ink_of(result, model), "Predicted")
         predictions = [cloud, *lines, *_predicted_curve(result, model, place, along, sample.predicted, "")]
     actual, *flagged = _rows(result, model, along.x, sample.actuals.values, "points", split=False)
     span = span_of(sample.actuals.values, sample.predicted, *(line.y for line in lines))
@@ -54,12 +55,14 @@ def residuals(result: Result, model: str, place: str = PREDICTED) -> Figure:
     sample, along = result.cohort.whole[model], placement(result.cohort, model, place)
     errors = sample.errors()
     layers: list[Layer] = [Rule("horizontal", dashed=False), *_rows(result, model, along.x, errors)]
-    if result.findings is not None and len((flags := result.findings.flags[model]).rows):
+    flags = result.findings.flags[model] if result.findings else None
+    flagged = flags is not None and len(flags.positive) + len(flags.negative) > 0
+    if flags is not None and flagged:
         layers += [Rule("horizontal", flags.centre + side * flags.limit) for side in (1, -1)]
     x, y = trend(along.x, errors, sample.actuals.weight)
     if len(x) > 2 and not along.axis.names:
         layers.append(Curve(x, y, "text", "Trend", width=1.6))
-    caption = "A good model leaves a level band around zero. Rows beyond the dashed lines are flagged."
+    caption = "A good model leaves a level band around zero." + " Rows beyond the dashed lines are flagged." * flagged
     return Figure("Residuals", along.axis, Axis(ERROR_LABEL, span_of(errors, [0])), layers, caption)
 
 
@@ -114,6 +117,8 @@ def scenario_figures(result: Result, model: str, place: str = "") -> list[Figure
     layers: list[list[Layer]] = [
         [rest, Cloud(along.x[moved], sample.actuals.values[moved], rows[moved], "muted", "To be moved", "d"), *fixed]
     ]
+    # The line is only the predictions' average, so a wild prediction needs a mark of its own.
+    wild = [] if model in cohort.lines else _wild_predictions(result, model, along)
     titles = ["Baseline"]
     for name, sign in SIGNS.items():
         curves, lines = fixed, scenarios.outcomes[name].lines
@@ -126,9 +131,12 @@ def scenario_figures(result: Result, model: str, place: str = "") -> list[Figure
         )
         size = brief(sign * move.shift, signed=True) if move.factor is None else "×÷"[sign < 0] + brief(move.factor)
         titles.append(f"{name.capitalize()} outliers ({size})")
+    layers = [[*group, *wild] for group in layers]
     drawn = {id(layer): layer.y for group in layers for layer in group if isinstance(layer, Cloud | Curve)}
     height = Axis(sample.actuals.name, span_of(*drawn.values()))
-    return [Figure(title, along.axis, height, group) for title, group in zip(titles, layers, strict=True)]
+    captions = ["The rows as they are.", "Some actuals moved up.", "The same ones moved down."]
+    parts = zip(titles, layers, captions, strict=True)
+    return [Figure(title, along.axis, height, group, caption) for title, group, caption in parts]
 
 
 def error_against_error(result: Result, first: str, second: str) -> Figure:
@@ -157,7 +165,7 @@ def _rows(result: Result, model: str, x: Floats, y: Floats, ink: Ink | None = No
     rows, held_out = result.cohort.whole_actuals.rows, result.cohort.held_out
     colour = ink_of(result, model) if ink is None else ink
     if held_out is None or not split:
-        clouds = [Cloud(x, y, rows, colour, "Row" if ink is None else "Actual")]
+        clouds = [Cloud(x, y, rows, colour, "" if ink is None else "Actual")]
     else:
         parts: list[tuple[Ints, Ink, str]] = [
             (np.flatnonzero(~held_out), "points", "Training"),
@@ -165,6 +173,17 @@ def _rows(result: Result, model: str, x: Floats, y: Floats, ink: Ink | None = No
         ]
         clouds = [Cloud(x[at], y[at], rows[at], part_ink, label) for at, part_ink, label in parts]
     return [*clouds, *_flagged(result, model, x, y)]
+
+
+def _wild_predictions(result: Result, model: str, along: Placement) -> list[Cloud]:
+    """The flagged rows whose predictions lie beyond every actual."""
+    sample, (low, high) = result.cohort.whole[model], result.cohort.whole_actuals.extremes
+    at = sample.actuals.positions(result.findings.flags[model].rows) if result.findings else np.empty(0, np.int64)
+    at = at[(sample.predicted[at] < low) | (sample.predicted[at] > high)]
+    cloud = Cloud(
+        along.x[at], sample.predicted[at], sample.actuals.rows[at], ink_of(result, model), "Wild prediction", "s"
+    )
+    return [cloud] if len(at) else []
 
 
 def _flagged(result: Result, model: str, x: Floats, y: Floats) -> list[Cloud]:
@@ -202,5 +221,5 @@ def _predicted_curve(
         return [Curve(along.x[order], predicted[order], ink, label, width=1 if len(order) > 200 else 1.6)]
     x, y = trend(along.x, predicted, result.cohort.whole_actuals.weight)
     # Beside the predictions' own points, a line in their colour would be lost.
-    curve = Curve(x, y, ink, f"{label}, averaged") if label else Curve(x, y, "text", "Averaged")
+    curve = Curve(x, y, ink, "Predicted, averaged") if label else Curve(x, y, "text", "Averaged")
     return [curve] if len(x) > 1 else []

@@ -40,7 +40,7 @@ def sweep_figure(result: Result, model: str, kind: SweepKind) -> Figure:
     now = sweeps.current_size if kind == "size" else sweeps.current_share
     layers: list[Layer] = [Rule("vertical", now, label="Current setting"), *curves]
     layers += [
-        Rule("vertical", step, "text", f"{leader} takes the lead", dashed=False)
+        Rule("vertical", step, "text", f"{_step_text(result, step, kind)}: {leader} leads", dashed=False)
         for step, leader in sweep.takeovers(result.metric)[:3]
     ]
     if kind == "share":
@@ -90,7 +90,14 @@ def gap_figure(result: Result) -> Figure:
     values = {name: (gap.value, gap.interval) for name, gap in compared.gaps.items()}
     caption = "An interval that crosses zero cannot be told from the leader."
     label = f"{compared.metric.label} behind {compared.leader}"
-    return _forest(result, title, label, values, [Rule("vertical", label="No gap")], caption)
+    return _forest(
+        result,
+        title,
+        label,
+        values,
+        [Rule("vertical", label="Level with the leader: an interval that crosses this is too close to call")],
+        caption,
+    )
 
 
 def rec_figure(result: Result, focus: str) -> Figure:
@@ -146,9 +153,7 @@ def segment_figure(result: Result) -> Figure:
     )
     caption = f"Worst for {result.leader} first, with row counts and 95% intervals."
     if len(segments) < len(found.segments) or len(models) < len(result.models):
-        caption += (
-            f" The first {len(segments)} segments and the best {len(models)} models are drawn; the table has all."
-        )
+        caption += " Not all are drawn; the table has the rest."
     height = Axis("", (-0.6, len(segments) - 0.4), names=names)
     return Figure(
         f"{metric.label} by {found.column}", across, height, layers, caption, [s.rows for s in reversed(segments)]
@@ -164,6 +169,12 @@ def _metric_ink(result: Result, metric: Metric) -> int:
     return _comparable(result).index(metric)
 
 
+def _step_text(result: Result, step: float, kind: SweepKind) -> str:
+    if kind == "share":
+        return percent(step)
+    return f"{brief(step)} SD" if result.spec.what_if.factor is None else f"×{brief(step)}"
+
+
 def _sweep_lesson(result: Result, model: str, sweep: Sweep, kind: SweepKind) -> str:
     def grown(key: str, step: int) -> str:
         return f"{METRICS[key].label} ×{brief(1 + sweep.changes(model, METRICS[key])[step], 2)}"
@@ -176,7 +187,7 @@ def _sweep_lesson(result: Result, model: str, sweep: Sweep, kind: SweepKind) -> 
         lesson = f"With half of the rows moved: {grown('medae', -1)}. " * ("medae" in keys)
         lesson += "MedAE holds while the middle row is still an ordinary one, then gives way."
     changes = [
-        f"{leader} leads on {metric.label} from {percent(step) if kind == 'share' else brief(step)}"
+        f"{leader} leads on {metric.label} from {_step_text(result, step, kind)}"
         for metric in dict.fromkeys((result.metric, METRICS["mae"], METRICS["medae"]))
         for step, leader in sweep.takeovers(metric)[:1]
     ]

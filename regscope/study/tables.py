@@ -8,11 +8,11 @@ import numpy as np
 from regscope.analysis.influence import MOST_ROWS_RECOMPUTED, largest
 from regscope.analysis.settings import DEFAULT_FACTOR
 from regscope.arrays import Ints
-from regscope.formatting import DASH, brief, counted, number, percent, row_listing
-from regscope.metrics.metric import Metric, Score, Scores
+from regscope.formatting import brief, counted, number, percent, row_listing
+from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import positions_in
-from regscope.metrics.scoring import best_models
-from regscope.metrics.sizes import RMSLE
+from regscope.metrics.scoring import best_models, ranking
+from regscope.metrics.sizes import MAE, MEAN_ERROR, RMSLE
 from regscope.study.headline import scope, show_gap, show_interval
 from regscope.study.result import Result
 
@@ -58,12 +58,18 @@ def metric_table(result: Result, metrics: Sequence[Metric] | None = None) -> Gri
             note = score.reason if score.value is None else metric.explain(result.cohort.scored[name], score.value)
             detail = show_interval(metric, interval)
             row.append(
-                replace(_score(metric, score), detail=detail, note=note, best=name in best[metric], interval=interval)
+                replace(
+                    _score(metric, result.scores[name]),
+                    detail=detail,
+                    note=note,
+                    best=name in best[metric],
+                    interval=interval,
+                )
             )
         rows.append(row)
     if result.cohort.held_out is not None:
         for name, scores in result.scoring.train.items():
-            rows.append([Cell(f"{name} on training rows"), *(_score(metric, scores[metric.key]) for metric in metrics)])
+            rows.append([Cell(f"{name} on training rows"), *(_score(metric, scores) for metric in metrics)])
     return Grid("Metrics", _header(["Model"], metrics), rows, f"{scope(result)}. Ranges are 95% intervals.")
 
 
@@ -91,7 +97,7 @@ def scenario_table(result: Result, models: Sequence[str]) -> Grid:
     rows = []
     for name in models:
         before = result.scores[name]
-        rows.append([_model(name), Cell("Baseline"), *(_score(m, before[m.key]) for m in result.shown)])
+        rows.append([_model(name), Cell("Baseline"), *(_score(m, before) for m in result.shown)])
         for sign, outcome in scenarios.outcomes.items():
             changed = [_changed(m, before, outcome.scores[name]) for m in result.shown]
             rows.append([_model(name), Cell(sign.capitalize()), *changed])
@@ -123,7 +129,7 @@ def without_table(result: Result, models: Sequence[str]) -> Grid:
     rows, sources = [], []
     for name in models:
         before = result.scores[name]
-        rows.append([_model(name), Cell("All rows"), *(_score(m, before[m.key]) for m in result.shown)])
+        rows.append([_model(name), Cell("All rows"), *(_score(m, before) for m in result.shown)])
         sources.append(result.dataset.rows[:0])
         for kind in kinds:
             without = result.impact.without[kind]
@@ -188,9 +194,7 @@ def comparison_table(result: Result) -> Grid:
     rows = []
     for name in result.ranked:
         interval = findings.interval(name, metric)
-        own = replace(
-            _score(metric, result.scores[name][metric.key]), detail=show_interval(metric, interval), interval=interval
-        )
+        own = replace(_score(metric, result.scores[name]), detail=show_interval(metric, interval), interval=interval)
         behind, standing = Cell(""), "Leader" if name == result.leader and own.value is not None else "Undefined"
         if gap := gaps.get(name):
             behind = Cell(
@@ -200,7 +204,7 @@ def comparison_table(result: Result) -> Grid:
                 interval=gap.interval,
             )
             fair = compared is not None and compared.obstacle not in ("few_rows", "in_sample")
-            standing = "Clearly behind" if gap.is_lead and fair else "Too close to call"
+            standing = "Clearly behind" if gap.is_lead and fair else "Not clearly behind"
         rows.append([_model(name), own, behind, Cell(standing)])
     header = [Cell("Model"), Cell(metric.label), Cell("Behind the leader by"), Cell("Standing")]
     caption = "A gap's interval is paired, row by row, so it can exclude zero while the models' own intervals overlap."
@@ -231,7 +235,7 @@ def segment_table(result: Result) -> Grid | None:
         best = [] if segment.tiny else _best(segment.scores, metric)
         cells = [
             replace(
-                _score(metric, segment.scores[name][metric.key]),
+                _score(metric, segment.scores[name]),
                 detail=show_interval(metric, segment.intervals[name]),
                 interval=segment.intervals[name],
                 best=name in best,
@@ -265,7 +269,7 @@ def exclusion_table(before: Mapping[str, Scores], after: Result) -> Grid:
     """Each model's scores with the excluded rows and without them."""
     rows = []
     for name in after.ranked:
-        rows.append([_model(name), Cell("Before"), *(_score(m, before[name][m.key]) for m in after.shown)])
+        rows.append([_model(name), Cell("Before"), *(_score(m, before[name]) for m in after.shown)])
         rows.append(
             [_model(name), Cell("After"), *(_changed(m, before[name], after.scores[name]) for m in after.shown)]
         )
@@ -280,19 +284,21 @@ def _model(name: str) -> Cell:
     return Cell(name, model=name)
 
 
-def _score(metric: Metric, score: Score) -> Cell:
-    return Cell(
-        DASH if score.value is None else metric.show(score.value), score.value, note=score.reason, metric=metric
-    )
+def _score(metric: Metric, scores: Scores) -> Cell:
+    score = scores[metric.key]
+    # Least squares has no bias, which rounding would show as −2e-16.
+    bias, size = (scores[m.key].value if m.key in scores else None for m in (MEAN_ERROR, MAE))
+    noise = metric.direction == "zero" and bias is not None and size is not None and abs(bias) < 1e-9 * size
+    return Cell("0" if noise else metric.show(score.value), score.value, note=score.reason, metric=metric)
 
 
 def _changed(metric: Metric, before: Scores, after: Scores) -> Cell:
     change = metric.show_change(before[metric.key].value, after[metric.key].value)
     amount = metric.change(before[metric.key].value, after[metric.key].value) if change else None
-    return replace(_score(metric, after[metric.key]), detail=change, change=amount)
+    return replace(_score(metric, after), detail=change, change=amount)
 
 
 def _best(scores: Mapping[str, Scores], metric: Metric) -> list[str]:
-    """Nobody is marked where all tie."""
+    """Nobody is marked where all tie, or where some model has no value to compare."""
     best = best_models(scores, metric)
-    return best if len(best) < len(scores) else []
+    return best if len(best) < len(scores) == len(ranking(scores, metric)) else []

@@ -42,10 +42,6 @@ class Export(QObject):
         self._worker.submit(self._lane, complete, self._completed)
 
     @property
-    def is_drawing(self) -> bool:
-        return self._result is not None
-
-    @property
     def _lane(self) -> tuple[str, Path]:
         return "export", self._path
 
@@ -55,6 +51,7 @@ class Export(QObject):
 
     @Slot()
     def _draw_next(self) -> None:
+        self.setProperty("drawing", bool(self._figures))
         if self._figures:
             self._pictures.append(draw(*self._figures.pop(0)))
             QTimer.singleShot(0, self, self._draw_next)

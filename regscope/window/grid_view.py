@@ -93,8 +93,9 @@ class GridView(QTableView):
         self.stacked = False
         self.details = True
         self.marked_model = ""
+        self.detail_widths: list[int] = []
         self._most_lines = most_lines
-        self._widths: list[int] = []
+        self._widths: dict[bool, list[int]] = {False: [], True: []}
         self.cells = GridModel(self)
         self.setModel(self.cells)
         self.setItemDelegate(CellPainter(self))
@@ -113,14 +114,20 @@ class GridView(QTableView):
     def grid(self) -> Grid:
         return self.cells.grid
 
-    def show_grid(self, grid: Grid, stacked: bool = False, details: bool = True) -> None:
-        """`stacked` puts each detail beneath its value."""
-        self.stacked, self.details = stacked, details
+    def show_grid(self, grid: Grid, details: bool = True) -> None:
+        self.details = details
         scrolled = self.verticalScrollBar().value() if grid.title == self.grid.title else 0
         self.cells.show_grid(grid)
         self.setAccessibleName(grid.title)
-        self.verticalHeader().setDefaultSectionSize(TWO_LINES_HEIGHT if stacked else LINE_HEIGHT)
-        self._widths = [self._width_of(at) for at in range(len(grid.header))]
+        quiet, measured = QFontMetrics(self.fonts(Cell(""))[1]), grid.rows[:ROWS_MEASURED]
+        self.detail_widths = [
+            max((quiet.horizontalAdvance(line[at].detail) + PADDING for line in measured if line[at].detail), default=0)
+            * details
+            for at in range(len(grid.header))
+        ]
+        self._widths = {
+            stacked: [self._width_of(at, stacked) for at in range(len(grid.header))] for stacked in (False, True)
+        }
         self._fit()
         self.verticalScrollBar().setValue(scrolled)
 
@@ -137,7 +144,7 @@ class GridView(QTableView):
         copy_cells([repr(c.value) if exact and c.value is not None else inert(c.text) for c in line] for line in lines)
 
     def sizeHint(self) -> QSize:
-        return QSize(sum(self._widths), 120)
+        return QSize(sum(self._widths[True]), 120)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -161,22 +168,25 @@ class GridView(QTableView):
     def _choose(self, index: QModelIndex) -> None:
         self.chosen.emit(index.row(), index.column())
 
-    def _width_of(self, at: int) -> int:
+    def _width_of(self, at: int, stacked: bool) -> int:
         def width(cell: Cell) -> int:
-            main, quiet = map(QFontMetrics, self.fonts(cell))
+            main = QFontMetrics(self.fonts(cell)[0])
             text = main.horizontalAdvance(BEST * cell.best + cell.text) + KEY_WIDTH * bool(cell.model)
-            detail = quiet.horizontalAdvance(cell.detail) if self.details and cell.detail else 0
-            return max(text, detail) if self.stacked or not detail else text + detail + PADDING
+            return max(text, self.detail_widths[at] - PADDING) if stacked else text + self.detail_widths[at]
 
         heading = self.fontMetrics().horizontalAdvance(self.grid.header[at].text) + 2
         widest = max([heading, *(width(line[at]) for line in self.grid.rows[:ROWS_MEASURED])]) + 2 * PADDING + 2
         return widest if at == len(self.grid.header) - 1 and not self.cells.numeric[at] else min(widest, WIDEST_COLUMN)
 
     def _fit(self) -> None:
-        """Spare room is shared out. When room is short, the first column gives way before a scroll bar appears."""
-        widths, spare = list(self._widths), self.viewport().width() - sum(self._widths)
+        """When room is short, details go beneath their values, and then the first column gives way."""
+        room = self.width() - self.verticalScrollBar().sizeHint().width()
+        self.stacked = sum(self._widths[False]) > max(room, sum(self._widths[True]))
+        self.verticalHeader().setDefaultSectionSize(TWO_LINES_HEIGHT if self.stacked else LINE_HEIGHT)
+        widths = list(self._widths[self.stacked])
         if not widths:
             return
+        spare = self.viewport().width() - sum(widths)
         if spare < 0:
             widths[0] = max(min(widths[0], NARROWEST_NAME), widths[0] + spare)
         else:
@@ -215,10 +225,14 @@ class CellPainter(QStyledItemDelegate):
         side = RIGHT if view.cells.numeric[index.column()] else LEFT
         text, detail = " ".join((BEST * cell.best + cell.text).split()), cell.detail * view.details
         main_area = quiet_area = area
-        if detail and view.stacked:
+        if view.stacked and view.details and any(each.detail for each in view.grid.rows[index.row()]) and side == RIGHT:
             main_area, quiet_area = area.adjusted(0, 2, 0, -15), area.adjusted(-PADDING, 20, 0, -2)
-        elif detail and side == RIGHT:
-            main_area = area.adjusted(0, 0, -QFontMetrics(quiet).horizontalAdvance(detail) - PADDING, 0)
+        elif side == RIGHT and not view.stacked:
+            # Values line up down the column, whatever stands beside them.
+            main_area = area.adjusted(0, 0, -view.detail_widths[index.column()], 0)
+            quiet_area = area.adjusted(main_area.width() + PADDING, 0, PADDING, 0)
+        elif detail and view.stacked:
+            main_area, quiet_area = area.adjusted(0, 2, 0, -15), area.adjusted(0, 20, PADDING, -2)
         elif detail:
             quiet_area = area.adjusted(QFontMetrics(main).horizontalAdvance(text) + PADDING, 0, 0, 0)
         painter.setFont(main)
@@ -228,7 +242,7 @@ class CellPainter(QStyledItemDelegate):
         )
         painter.setFont(quiet)
         painter.setPen(QColor(theme.muted))
-        painter.drawText(quiet_area, side, detail)
+        painter.drawText(quiet_area, side if view.stacked else LEFT, detail)
         painter.restore()
 
 
@@ -251,13 +265,13 @@ class GridCard(QFrame):
         self.setLayout(column(*parts, (self.view, 1), self.footer, spacing=3, margin=6))
         self.view.chosen.connect(self._select)
 
-    def show_grid(self, grid: Grid | None, stacked: bool = False, details: bool = True) -> None:
+    def show_grid(self, grid: Grid | None, details: bool = True) -> None:
         self.setVisible(grid is not None)
         if grid is not None:
             self.title.setText(grid.title)
             self.caption.setText(grid.caption)
             self.caption.setVisible(bool(grid.caption))
-            self.view.show_grid(grid, stacked, details)
+            self.view.show_grid(grid, details)
 
     @Slot(int, int)
     def _select(self, line: int, _: int) -> None:

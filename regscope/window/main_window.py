@@ -92,7 +92,8 @@ class MainWindow(QMainWindow):
 
     def is_settled(self) -> bool:
         """Whether all work is done and drawn."""
-        return self.worker.is_idle and (self._workspace is None or self._workspace.is_settled())
+        drawing = any(child.property("drawing") for child in self.session.children())
+        return self.worker.is_idle and not drawing and (self._workspace is None or self._workspace.is_settled())
 
     def open_example(self, example: Example) -> None:
         self.opening.open_example(example)

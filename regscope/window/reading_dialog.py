@@ -178,7 +178,7 @@ class ReadingDialog(prompts.Sheet):
         header = [Cell("Row"), *(Cell(name, note=kind) for name, kind in zip(shown.columns, shown.kinds, strict=True))]
         rows = [
             [
-                Cell(str(number)),
+                Cell(str(number), number),
                 *(Cell(text, 0.0 if kind == "number" else None) for text, kind in zip(cells, shown.kinds, strict=True)),
             ]
             for number, cells in zip(shown.rows, shown.cells, strict=True)
@@ -188,7 +188,11 @@ class ReadingDialog(prompts.Sheet):
         for name, picker in self.pickers.items():
             found, chosen = getattr(shown.reading, name), getattr(given, name)
             options = {sheet: sheet for sheet in shown.sheets} if name == "sheet" else dict(CHOICES[name])
-            automatic = "Automatic" if found is None or chosen is not None else f"{options.get(found, found)} (found)"
+            automatic = (
+                "Automatic"
+                if found is None or chosen is not None
+                else f"{options.get(found, found).partition(':')[0]} (found)"
+            )
             if chosen is not None:
                 options.setdefault(chosen, str(chosen))
             picker.fill([(automatic, None), *((text, value) for value, text in options.items())], chosen)

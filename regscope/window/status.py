@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 from regscope.errors import OUT_OF_MEMORY, InputError
 from regscope.plots.literal import OneLine, label
 from regscope.window.log import log_path
-from regscope.window.widgets import button, empty, row
+from regscope.window.widgets import STRETCH, button, empty, row
 from regscope.window.worker import Worker
 
 MS_BEFORE_PROGRESS = 200
@@ -66,7 +66,7 @@ class Activity(QWidget):
         self.bar.setFixedWidth(160)
         self.bar.setAccessibleName("Progress")
         self.cancel_button = button("Cancel", cancel, "link")
-        self.setLayout(row(self.text, self.bar, self.cancel_button))
+        self.setLayout(row(STRETCH, self.text, self.bar, self.cancel_button))
         self._delay = QTimer(self, singleShot=True, interval=MS_BEFORE_PROGRESS)
         self._delay.timeout.connect(self.show)
         worker.activity_changed.connect(self._refresh)

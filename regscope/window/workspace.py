@@ -47,7 +47,7 @@ class Workspace(QWidget):
         self.tabs, self.sub_tabs = _tab_bar("Views", VIEWS), _tab_bar("Outlier views", tuple(PAGES["Outliers"]))
         self.sub_tabs.setProperty("role", "pills")
         self.sub_tabs.hide()
-        self.model = Picker("Model shown", session.set_focus, 14, "The model that single-model plots and tables show")
+        self.model = Picker("Model shown", session.set_focus, 17, "The model that single-model plots and tables show")
         self.main_metric = Picker(
             "Main metric", lambda key: session.edit(metric=key), 9, "The metric that ranks the models"
         )
@@ -71,7 +71,7 @@ class Workspace(QWidget):
         self._across.setStretchFactor(1, 1)
         self._down.setStretchFactor(0, 1)
         self._across.setSizes([236, 1044])
-        self._down.setSizes([500, 190])
+        self._down.setSizes([510, 160])
         for name, splitter in self._splitters.items():
             if isinstance(state := QSettings().value(name), QByteArray):
                 splitter.restoreState(state)

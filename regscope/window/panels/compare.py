@@ -26,7 +26,9 @@ class ComparePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.headline = HeadlineCard(session)
-        self.intervals, self.gaps = Plot(session), Plot(session, captioned=True)
+        self.remarks = label(role="muted", wrap=True)
+        self.headline.texts.addWidget(self.remarks)
+        self.intervals, self.gaps = Plot(session), Plot(session)
         self.duel, self.rec = Plot(session, captioned=True), Plot(session, captioned=True)
         self.table = GridCard(session, most_lines=8)
         self.required = QLineEdit(placeholderText="such as  mae <= 300, r2 >= 0.8")
@@ -34,7 +36,7 @@ class ComparePage(Page):
         self.required.editingFinished.connect(self._require)
         self.requirements = GridCard(session, most_lines=8, titled=False)
         for plot in (self.duel, self.rec):
-            plot.setMinimumHeight(300)
+            plot.canvas.setMinimumHeight(220)
         asking = row(label("Requirements", "title"), (self.required, 1))
         asking.setContentsMargins(14, 6, 12, 6)
         self.lay_out(
@@ -55,12 +57,10 @@ class ComparePage(Page):
     def draw(self, result: Result) -> None:
         ranked, focus = result.ranked, self.session.focus
         self.headline.show_result(result, computing=False)
-        self.headline.support.setText(" ".join(filter(None, [self.headline.support.text(), *remarks(result)])))
-        self.headline.support.show()
+        self.remarks.setText("\n".join(f"•  {remark}" for remark in remarks(result)))
         self.headline.caveat.hide()  # it stands above every page but Overview
         several = len(ranked) > 1
-        self.intervals.setFixedHeight(max(180, 110 + PIXELS_PER_MODEL * len(ranked)))
-        self.gaps.setFixedHeight(self.intervals.height())
+        self.intervals.canvas.setMinimumHeight(max(110, 45 + PIXELS_PER_MODEL * len(ranked)))
         for widget in (self.gaps, self.duel):
             widget.setVisible(several)
         self.table.show_grid(tables.comparison_table(result) if several else None)

@@ -105,9 +105,10 @@ class DataPanel(QFrame):
         self.actual.fill(named(dataset.actual_choices), roles.actual)
         long = bool(roles.model_column)
         ticked = [n for n in dataset.model_choices if n not in roles.hidden_models] if long else roles.predicted or ()
-        self.models.fill(dataset.model_choices, dataset.predictions if roles == dataset.roles else ticked)
+        choices = [name for name in dataset.model_choices if name not in dataset.features or name in ticked]
+        self.models.fill(choices, dataset.predictions if roles == dataset.roles else ticked)
         for widget in (self.models, self._models_title):
-            widget.setVisible(bool(dataset.model_choices))
+            widget.setVisible(bool(choices))
         gaps = [f"{name} {percent(share)}" for name, share in dataset.coverage.items() if share < 1]
         self.coverage.setText(f"Rows with a prediction: {', '.join(gaps[:4])}{', …' * (len(gaps) > 4)}")
         self.coverage.setVisible(bool(gaps))

@@ -46,7 +46,7 @@ class ExclusionDialog(Sheet):
 
     def _show(self, after: Result) -> None:
         if self._before.keys() == after.scores.keys():
-            self.change.show_grid(tables.exclusion_table(self._before, after), stacked=True)
+            self.change.show_grid(tables.exclusion_table(self._before, after))
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):

@@ -19,19 +19,22 @@ from regscope.window.session import Session
 from regscope.window.widgets import button, column, empty, frame, row
 
 NOTICES_AT_FIRST = 2
+SHOWN_IN_THE_DATA_PANEL = ("features_guessed", "sheet_chosen")
 
 
 class HeadlineCard(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "card")
+        self._session = session
         self._rows: Ints | None = None
         self.answer, self.support = label(role="answer", wrap=True), label(wrap=True)
         self.caveat = label(role="caveat", wrap=True)
         for text in (self.answer, self.support, self.caveat):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.show_rows = button("Show those rows", lambda: session.select(self._rows))
-        layout = row((column(self.answer, self.support, self.caveat, spacing=3), 1), self.show_rows, spacing=14)
+        self.show_rows = button("Show those rows", self._select)
+        self.texts = column(self.answer, self.support, self.caveat, spacing=3)
+        layout = row((self.texts, 1), self.show_rows, spacing=14)
         layout.setContentsMargins(14, 10, 12, 10)
         self.setLayout(layout)
 
@@ -49,6 +52,14 @@ class HeadlineCard(QFrame):
         self.show_rows.setText(
             "Show that row" if self._rows is not None and len(self._rows) == 1 else "Show those rows"
         )
+
+    def _select(self) -> None:
+        result = self._session.result
+        compared = result.findings.comparison if result and result.findings else None
+        # Deciding rows are the runner-up's misses, and look ordinary on the leader's plots.
+        if compared is not None and compared.runner_up is not None:
+            self._session.set_focus(compared.runner_up)
+        self._session.select(self._rows)
 
 
 class Notices(QFrame):
@@ -98,7 +109,8 @@ class Notices(QFrame):
 
 def _merged(result: Result) -> list[Notice]:
     """With one line for all the models that lose to the mean, and one for values that were taken as missing."""
-    notices = list(result.findings.notices) if result.findings else []
+    found = result.findings.notices if result.findings else ()
+    notices = [notice for notice in found if notice.code not in SHOWN_IN_THE_DATA_PANEL]
     losers = [notice for notice in notices if notice.code == "worse_than_mean"]
     if len(losers) > 1:
         names = listing((n.model for n in losers), 3) if len(losers) <= 3 else counted(len(losers), "model")

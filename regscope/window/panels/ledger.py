@@ -40,5 +40,5 @@ class LedgerDialog(Sheet):
             offer.clicked.connect(self.accept)
         self.lay_out(self.ledger, change, STRETCH, extra=extra)
         self.ledger.show_grid(tables.ledger_table(result))
-        change.show_grid(tables.exclusion_table(result.before.scores, result) if result.before else None, stacked=True)
+        change.show_grid(tables.exclusion_table(result.before.scores, result) if result.before else None)
         self.resize(900, 100)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from regscope.formatting import brief, counted, percent
+from regscope.formatting import brief, counted, listing, percent
 from regscope.plots import scatters, summaries
 from regscope.plots.literal import label
 from regscope.study import tables
@@ -32,7 +32,7 @@ class OutliersPage(Page):
         self.residuals, self.removal, self.pull = Plot(session), Plot(session), Plot(session)
         self.influence, self.leverage = GridCard(session), GridCard(session)
         for plot in (self.residuals, self.pull):
-            plot.setMinimumHeight(250)
+            plot.canvas.setMinimumHeight(180)
         self._for_fits = frame(row((self.pull, 2), (self.leverage, 1)))
         middle = row((self.residuals, 1), (self.removal, 1), (self.influence, 1))
         self.lay_out(column(frame(top, "card"), self.without, (middle, 1), self._for_fits))
@@ -44,7 +44,7 @@ class OutliersPage(Page):
         model = self.session.focus
         self._tell(result, model)
         grid = tables.without_table(result, [model])
-        self.without.show_grid(grid.without_first_column() if len(grid.rows) > 1 else None, stacked=True)
+        self.without.show_grid(grid.without_first_column() if len(grid.rows) > 1 else None)
         self.influence.show_grid(tables.influence_table(result, model))
         self.influence.title.setText("Most influential rows")
         self.influence.caption.setVisible(not self.influence.view.grid.rows)
@@ -66,10 +66,15 @@ class OutliersPage(Page):
             self.finding.setText(f"{model} has {counted(count, 'outlier')} in {total:,} rows: {split}.")
         else:
             self.finding.setText(f"No error of {model} stands out from the rest.")
-        rows = counted(len(held.rows), "held-out row" if result.cohort.held_out is not None else "row")
-        share = f"The {'flagged' if held.flagged else 'worst'} {rows}: {percent(held.share)} of the squared error. "
-        rule = f"A row is flagged when its error is more than {brief(flags.limit)} from the median error."
-        self.detail.setText(share * (held.share > 0) + rule)
+        kind = f"{'flagged' if held.flagged else 'worst'} {'held-out ' * (result.cohort.held_out is not None)}row"
+        rows = f"{kind} holds" if len(held.rows) == 1 else f"{len(held.rows):,} {kind}s hold"
+        share = f"The {rows} {percent(held.share)} of the squared error."
+        counts = {name: len(found.rows) for name, found in result.findings.flags.items() if name != model}
+        others = listing((f"{name} has {number:,}" for name, number in counts.items() if number), 4)
+        rule = f"Rows are flagged beyond {brief(flags.limit)} from the median error."
+        self.detail.setText(
+            " ".join(filter(None, [share * (held.share > 0), rule, others and f"Of the other models, {others}."]))
+        )
         self.show_rows.setEnabled(bool(count))
 
     def _select_flagged(self) -> None:

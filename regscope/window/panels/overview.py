@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Slot
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from regscope.metrics.agreement import ADJUSTED_R2
@@ -23,6 +24,7 @@ from regscope.window.widgets import NumberBox, Picker, check_box, column, named,
 
 HISTOGRAM, QUANTILES = "\0histogram", "\0quantiles"
 MOST_LINES_WITH_INTERVALS = 4
+SHORT_PAGE = 520
 ASK_COUNT = "Set…"
 
 
@@ -44,6 +46,7 @@ class OverviewPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.headline, self.notices = HeadlineCard(session), Notices(session)
+        self._is_short = False
         self.table = GridCard(session, most_lines=6, titled=False)
         self.table.view.chosen.connect(self._explain)
         more = QPushButton("More metrics    ")
@@ -82,6 +85,14 @@ class OverviewPage(Page):
             partial(special, result, model) if special else partial(scatters.residuals, result, model, view),
         )
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a short page the plots need the room, and the intervals move into the tooltips."""
+        super().resizeEvent(event)
+        if self._is_short != (self.height() < SHORT_PAGE):
+            self._is_short = not self._is_short
+            if self.session.result is not None:
+                self._draw_table(self.session.result, self.session.focus)
+
     def _draw_table(self, result: Result, model: str) -> None:
         grid = tables.metric_table(result)
         unknown = [name for name, sample in result.cohort.scored.items() if sample.predictors is None]
@@ -92,11 +103,11 @@ class OverviewPage(Page):
             ]
             for line in grid.rows
         ]
-        stacked = len(rows) <= MOST_LINES_WITH_INTERVALS
-        hints = ["Ranges are 95% intervals."] * stacked + ["★ marks the best."] * (len(result.models) > 1)
+        intervals = len(rows) <= MOST_LINES_WITH_INTERVALS and not self._is_short
+        hints = ["Ranges are 95% intervals."] * intervals + ["★ marks the best."] * (len(result.models) > 1)
         caption = " ".join([f"{scope(result)}.", *hints, "Click a number to have it explained."])
         self.table.view.marked_model = model if len(result.models) > 1 else ""
-        self.table.show_grid(replace(grid, rows=rows, caption=caption), stacked, details=stacked)
+        self.table.show_grid(replace(grid, rows=rows, caption=caption), details=intervals)
 
     @Slot(int, int)
     def _explain(self, line: int, at: int) -> None:

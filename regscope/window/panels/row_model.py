@@ -77,9 +77,8 @@ class Listing:
             case "fitted":
                 return result.cohort.predictions[model][positions]
             case "flag":
-                return np.abs(values.flag_signs(result, model, positions)) + 2 * (
-                    values.statuses(result, positions) > 1
-                )
+                excluded = values.statuses(result, positions) > 1
+                return np.where(excluded, 2, np.abs(values.flag_signs(result, model, positions)))
             case "source":
                 return result.dataset.sort_key(column.title)[positions]
         return result.dataset.rows[positions]

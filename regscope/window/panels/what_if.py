@@ -89,7 +89,7 @@ class WhatIfControls(QFrame):
 
 
 class WhatIfPage(Page):
-    needs = ("scenarios",)
+    needs = ("scenarios", "findings")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -104,7 +104,7 @@ class WhatIfPage(Page):
     def draw(self, result: Result) -> None:
         model = self.session.focus
         grid = tables.scenario_table(result, [model])
-        self.table.show_grid(grid.without_first_column(), stacked=True)
+        self.table.show_grid(grid.without_first_column())
         self.table.caption.setText(f"{grid.caption} {LESSON}")
         self.plot_all(self.plots, partial(scatters.scenario_figures, result, model))
 

@@ -1,0 +1,136 @@
+"""Driving the window as a user does."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QPushButton
+
+LEFT = Qt.MouseButton.LeftButton
+# Row 11 decides: with it `a` leads, and without it `b` does.
+ONE_ROW_DECIDES = "id,y,a,b\n" + "".join(
+    f"r{i},{10 * i},{10 * i + (3 if i % 2 else -3)},{75 if i == 10 else 10 * i + (1 if i % 2 else -1)}\n"
+    for i in range(1, 11)
+)
+
+
+def csv_of(**columns):
+    lines = [columns, *zip(*(np.asarray(values).tolist() for values in columns.values()), strict=True)]
+    return "".join(",".join(map(str, line)) + "\n" for line in lines)
+
+
+class Driver:
+    def __init__(self, qtbot, window, folder):
+        self.qtbot, self.window, self.folder, self.session = qtbot, window, folder, window.session
+
+    @property
+    def result(self):
+        return self.session.result
+
+    @property
+    def workspace(self):
+        return self.window.workspace
+
+    @property
+    def page(self):
+        return self.workspace.page
+
+    @property
+    def message(self):
+        return "" if self.window.banner.isHidden() else self.window.banner.message.text()
+
+    @property
+    def dialog(self):
+        self.settle()
+        return QApplication.activeModalWidget()
+
+    @property
+    def selected(self):
+        return [] if self.session.selection is None else self.session.selection.tolist()
+
+    def settle(self):
+        for _ in range(2):
+            QApplication.processEvents()
+            self.qtbot.waitUntil(self.window.is_settled, timeout=120_000)
+
+    def write(self, text, name="data.csv"):
+        path = self.folder / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def open(self, text, name="data.csv", **options):
+        path = self.write(text, name)
+        self.open_path(path, **options)
+        return path
+
+    def open_path(self, path, **options):
+        self.window.opening.open_path(path, options)
+        self.settle()
+
+    def command(self, text):
+        (action,) = [a for a in self.window.commands if a.text().replace("&", "").rstrip("…") == text]
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
+
+    def click(self, widget, at=None, modifier=Qt.KeyboardModifier.NoModifier):
+        assert widget.isVisible() and widget.isEnabled()
+        self.qtbot.mouseClick(widget, LEFT, modifier, at or widget.rect().center())
+        self.settle()
+
+    def tick(self, box):
+        self.click(box, QPoint(7, box.height() // 2))
+
+    def tick_item(self, ticks, text):
+        (item,) = ticks.findItems(text, Qt.MatchFlag.MatchExactly)
+        area = ticks.visualItemRect(item)
+        self.click(ticks.viewport(), QPoint(area.left() + 10, area.center().y()))
+
+    def press(self, text, within=None):
+        (button,) = [b for b in (within or self.window).findChildren(QPushButton) if b.text() == text and b.isVisible()]
+        self.click(button)
+
+    def choose(self, picker, text):
+        index = picker.findText(text)
+        assert index >= 0, [picker.itemText(at) for at in range(picker.count())]
+        picker.setCurrentIndex(index)
+        picker.activated.emit(index)
+        self.settle()
+
+    def click_cell(self, view, line, column):
+        self.click(view.viewport(), view.visualRect(view.model().index(line, column)).center())
+
+    def click_point(self, plot, x, y, **options):
+        self.click(plot.canvas.viewport(), plot.canvas.pixel_of(x, y), **options)
+
+    def drag(self, plot, start, end, button=LEFT):
+        viewport, first, last = plot.canvas.viewport(), plot.canvas.pixel_of(*start), plot.canvas.pixel_of(*end)
+        self.qtbot.mousePress(viewport, button, pos=first)
+        self.qtbot.mouseMove(viewport, last)
+        self.qtbot.mouseRelease(viewport, button, pos=last)
+        self.settle()
+
+    def show(self, tab, sub_tab=None):
+        for bar, text in ((self.workspace.tabs, tab), (self.workspace.sub_tabs, sub_tab)):
+            if text is not None:
+                self.click(bar, bar.tabRect([bar.tabText(at) for at in range(bar.count())].index(text)).center())
+        return self.page
+
+    def every_page(self):
+        for tab in ("Overview", "Compare", "Segments", "Guide"):
+            yield self.show(tab)
+        for sub_tab in ("In your data", "What if", "Sweeps"):
+            yield self.show("Outliers", sub_tab)
+
+    def exclude_selected(self, reason=""):
+        self.command("Exclude Selected Rows")
+        dialog = self.dialog
+        self.qtbot.keyClicks(dialog.reason, reason)
+        self.press("Exclude", dialog)
+
+    def metric(self, model, key):
+        """As the Overview's table holds it."""
+        (line,) = [line for line in self.workspace.pages["Overview"].table.view.grid.rows if line[0].model == model]
+        return next(cell.value for cell in line if cell.metric and cell.metric.key == key)
+
+    def listed(self, column=0):
+        model = self.workspace.rows.model
+        return [model.index(line, column).data() for line in range(model.rowCount())]

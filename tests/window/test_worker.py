@@ -1,0 +1,104 @@
+import threading
+
+import pytest
+
+from regscope.study import run as running
+from regscope.window.log import log_path
+from tests.window.driver import LEFT, ONE_ROW_DECIDES
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Reading slow.csv waits until `release` is set, whether or not it is cancelled meanwhile."""
+    started, release, read = threading.Event(), threading.Event(), running.read_table
+
+    def slow_read(source, progress):
+        table = read(source, progress)
+        if source.name == "slow.csv":
+            started.set()
+            release.wait(30)
+        return table
+
+    monkeypatch.setattr(running, "read_table", slow_read)
+    started.release = release.set
+    yield started
+    release.set()
+
+
+def start_slow(app, held):
+    app.window.opening.open_path(app.write("actual,predicted\n1,2\n3,9\n", "slow.csv"))
+    app.qtbot.waitUntil(held.is_set, timeout=30_000)
+
+
+def test_only_the_latest_job_of_a_lane_is_delivered_and_on_the_gui_thread(app):
+    worker, gate, delivered = app.window.worker, threading.Event(), []
+
+    def deliver(value):
+        delivered.append((value, threading.current_thread() is threading.main_thread()))
+
+    worker.submit("lane", lambda _: gate.wait(30) and "first", deliver)
+    worker.submit("lane", lambda _: "second", deliver)
+    worker.submit("lane", lambda _: "third", deliver)
+    worker.submit("other", lambda _: "beside", deliver)
+    app.qtbot.waitUntil(lambda: bool(delivered))
+    gate.set()
+    app.settle()
+    assert delivered == [("beside", True), ("third", True)]
+
+
+def test_an_overtaken_file_never_shows(app, held):
+    titles = []
+    app.session.changed.connect(lambda: titles.append(app.window.windowTitle()))
+    start_slow(app, held)
+    app.window.opening.open_path(app.write(ONE_ROW_DECIDES))
+    held.release()
+    app.settle()
+    assert set(titles) == {"data.csv - RegScope"}
+
+
+def test_cancel_keeps_the_previous_result(app, held):
+    app.open(ONE_ROW_DECIDES)
+    start_slow(app, held)
+    app.qtbot.waitUntil(app.window.activity.isVisible)
+    app.qtbot.mouseClick(app.window.activity.cancel_button, LEFT)
+    held.release()
+    app.settle()
+    assert app.result.models == ["a", "b"] and not app.message
+    assert app.window.activity.isHidden()
+
+
+def test_closing_in_the_middle_of_a_job_is_clean(app, held):
+    start_slow(app, held)
+    assert app.window.close()
+    held.release()
+    assert app.window.worker.close(patience=30)
+    app.qtbot.wait(20)
+    assert app.result is None
+
+
+@pytest.mark.parametrize(
+    ("error", "words"), [(MemoryError(), "not enough memory"), (KeyError("odd"), "fault of its own")]
+)
+def test_the_session_survives_a_fault(app, new_window, monkeypatch, caplog, error, words):
+    def fail(*_, **__):
+        raise error
+
+    app.open(ONE_ROW_DECIDES)
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "align", fail)
+        app.open(ONE_ROW_DECIDES, "other.csv")
+    assert words in app.message
+    assert ("KeyError" in caplog.text) == (str(log_path()) in app.message) == isinstance(error, KeyError)
+    assert new_window.faults.pop() is error
+    app.choose(app.workspace.main_metric, "MedAE")
+    assert app.result.leader == "b"
+
+
+def test_undo_works_while_the_change_is_still_being_computed(app):
+    app.open(ONE_ROW_DECIDES)
+    app.session.edit(metric="mae")
+    app.settle()
+    app.session.edit(metric="medae")
+    app.session.step(-1)
+    app.settle()
+    assert app.result.metric.key == "mae"
