@@ -81,13 +81,15 @@ def _wrong_scale(sample: Sample) -> list[Check]:
     actual, predicted = actual[actual != 0], predicted[actual != 0]
     if len(actual) < 3 or sample.extremes[0] == sample.extremes[1]:
         return []
+    size, miss = float(np.median(np.abs(actual))), _typical_miss(actual, predicted)
+    if not miss > size / 2:
+        return []
     misses = {kind: _typical_miss(actual, rescaling.apply(predicted)) for kind, rescaling in RESCALINGS.items()}
     kind = min(misses, key=lambda name: misses[name])
-    size, miss = float(np.median(np.abs(actual))), _typical_miss(actual, predicted)
     rescaling = RESCALINGS[kind]
     # No sound model is out by a factor of 100, so a weak one that this helps at all is telling enough.
     enough = WEAKLY_BETTER * min(miss, size) if rescaling.is_factor else min(miss * FAR_BETTER, size / 2)
-    if not (miss > size / 2 and misses[kind] < enough):
+    if not misses[kind] < enough:
         return []
     # Where most actuals are 0, as with claims, a sound model rightly predicts a small share of those that are not.
     rescaled = rescaling.apply(every_predicted)
@@ -112,13 +114,15 @@ def _misaligned(sample: Sample) -> list[Check]:
             return []
         errors = np.abs(actual - moved)[paired]
         miss, moved_miss = float(np.abs(actual - predicted)[paired].mean()), float(errors.mean())
+        if not moved_miss < miss * FAR_BETTER:
+            continue
         # A naive forecast repeats the previous actual, which is the row below where the newest row comes first.
         newest_first = actuals.sequence is not None and actuals.sequence[0] > actuals.sequence[-1]
         naive = kind == ("down" if newest_first else "up") and _repeats(moved[paired], actual[paired])
         spread = float(np.abs(actual - np.median(actual)).mean())
         # Where the actuals climb steadily, a shift only mimics a constant offset.
         offset_miss = float(np.abs((actual - predicted) - np.median(actual - predicted)).mean())
-        if moved_miss < min(miss, offset_miss, spread * 2) * FAR_BETTER and not naive:
+        if moved_miss < min(offset_miss, spread * 2) * FAR_BETTER and not naive:
             text = (
                 f"{sample.name} may be off by one row, or may only echo a neighbouring actual: {moved_text}, "
                 f"its average miss falls from {brief(miss)} to {brief(moved_miss)}."

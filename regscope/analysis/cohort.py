@@ -16,7 +16,7 @@ from regscope.fits.line import Features, Line
 from regscope.fits.settings import Fitting
 from regscope.fits.split import held_out_rows
 from regscope.metrics.parameters import Parameters
-from regscope.metrics.sample import Actuals, Sample
+from regscope.metrics.sample import Actuals, Array, Sample, subset
 from regscope.parallel import spans
 from regscope.progress import Progress
 
@@ -47,13 +47,15 @@ class Cohort:
         """The fits that are scored on the rows that they were fitted to."""
         return list(self.lines) if self.held_out is None else []
 
-    def of_kept(self, values: Floats) -> Floats:
-        return values if self.kept is None else values[self.kept]
+    def of_kept(self, values: Array) -> Array:
+        return subset(values, self.kept)
+
+    def of_scored(self, values: Array) -> Array:
+        return subset(self.of_kept(values), self.held_out)
 
     def features(self, chosen: Bools | None = None) -> Features:
         """Those of the kept rows, or of the `chosen` ones among them."""
-        kept = {name: self.of_kept(values) for name, values in self.dataset.features.items()}
-        return kept if chosen is None else {name: values[chosen] for name, values in kept.items()}
+        return {name: subset(self.of_kept(values), chosen) for name, values in self.dataset.features.items()}
 
     def training(self, name: str) -> Sample:
         return self.whole[name] if self.held_out is None else self.whole[name].take(~self.held_out)
@@ -93,7 +95,7 @@ def assemble(
     if not scored_actuals.total_weight:
         raise InputError("No rows are left to score once the excluded ones and those of no weight are taken out.")
 
-    features = {name: values if kept is None else values[kept] for name, values in dataset.features.items()}
+    features = {name: subset(values, kept) for name, values in dataset.features.items()}
     # A column of predictions may already bear a fit's name.
     names = {method: f"{method} (fit)" if method in predictions else method for method in methods}
     lines = {names[method]: _fit(method, fitting, features, actuals, held_out, progress) for method in methods}
@@ -102,7 +104,7 @@ def assemble(
     counts = _predictor_counts(list(predictions), predictors)
     counts.update({name: line.basis.predictors for name, line in lines.items()})
     whole = {
-        name: Sample(actuals, name, values if kept is None else values[kept], counts[name], parameters)
+        name: Sample(actuals, name, subset(values, kept), counts[name], parameters)
         for name, values in predictions.items()
     }
     scored = whole if held_out is None else {name: s.take(held_out, scored_actuals) for name, s in whole.items()}
@@ -114,7 +116,7 @@ def _fit(
 ) -> Line:
     if held_out is not None:
         actuals = actuals.take(~held_out)
-        features = {name: values[~held_out] for name, values in features.items()}
+        features = {name: subset(values, ~held_out) for name, values in features.items()}
     return fit_line(method.removesuffix(" (fit)"), fitting, features, actuals.values, actuals.weight, progress)
 
 

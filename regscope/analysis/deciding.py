@@ -58,7 +58,9 @@ def _advantage(leader: Sample, rival: Sample, loss: Term) -> Floats:
 
 
 def _by_sorting(advantage: Floats) -> Ints | None:
-    ascending = np.sort(advantage)
+    ascending = advantage.copy()
+    checkpoint()
+    ascending.sort()
     checkpoint()
     against, end = np.searchsorted(ascending, [0, np.inf], side="right")
     if against == 0:
@@ -119,7 +121,9 @@ def _nearly_sorted(positions: Ints, keys: Floats) -> Ints:
         ranks = [edges.searchsorted(keys[positions[span]]).astype(np.int16) for span in spans(len(positions))]
         order = np.argsort(np.concatenate(ranks), kind="stable")
         checkpoint()
-        positions = positions[order]
+        for span in spans(len(order)):
+            order[span] = positions[order[span]]
+        positions = order
     checkpoint()
     return np.concatenate([positions[:head][np.argsort(keys[positions[:head]], kind="stable")], positions[head:]])
 

@@ -72,8 +72,18 @@ class Grouping:
         width = critical_value(freedom) * math.sqrt(effects @ effects)
         if self.serial and len(effects) >= FEWEST_RUNS_FOR_COSINES:
             cosines = _cosine_count(effects, len(self.actuals))
-            width = max(width, critical_value(min(cosines, freedom)) * _long_run_deviation(effects, cosines))
+            width = max(width, critical_value(min(cosines, freedom)) * self._long_run_deviation(effects, cosines))
         return width * size
+
+    @lazy
+    def _waves(self) -> Floats:
+        """The slowest cosines over the groups that carry weight."""
+        count = np.count_nonzero(self.shares)
+        return np.asarray(np.cos(np.outer(np.arange(1, MOST_COSINES + 1), np.pi * (np.arange(count) + 0.5) / count)))
+
+    def _long_run_deviation(self, effects: Floats, cosines: int) -> float:
+        """The equal-weighted cosine estimator: the series' slowest waves tell how much its sum varies."""
+        return math.sqrt(2 * np.mean(np.square(np.einsum("wg,g->w", self._waves[:cosines], effects))))
 
 
 def groupings(actuals: Actuals, independent: bool) -> list[Grouping]:
@@ -135,10 +145,3 @@ def _cosine_count(effects: Floats, rows: int) -> int:
     persistence = min(max(persistence, 0.1), 1.0)
     unbiased = 0.174 * count * (1 - persistence) / math.sqrt(persistence)
     return max(FEWEST_COSINES, int(min(unbiased, rows ** (2 / 3), MOST_COSINES)))
-
-
-def _long_run_deviation(effects: Floats, cosines: int) -> float:
-    """The equal-weighted cosine estimator: the series' slowest waves tell how much its sum varies."""
-    waves = np.arange(1, cosines + 1)
-    spectrum = np.fft.rfft(effects, 2 * len(effects))[waves] * np.exp(-0.5j * np.pi * waves / len(effects))
-    return math.sqrt(2 * np.mean(np.square(spectrum.real)))

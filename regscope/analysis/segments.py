@@ -16,6 +16,7 @@ from regscope.errors import InputError
 from regscope.formatting import brief
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.scoring import best_models, score
+from regscope.parallel import checkpoint, spans
 from regscope.progress import Progress
 
 BINS = 5
@@ -57,12 +58,16 @@ def segments(
 ) -> Segments:
     column = cohort.dataset.column(column).name
     codes, labels = _divide(cohort, column)
+    progress.check()
     counts = np.bincount(codes, minlength=len(labels))
+    progress.check()
     if np.count_nonzero(counts) > MOST_SEGMENTS:
         found_text = f"{column} has {np.count_nonzero(counts):,} different values"
         raise InputError(f"{found_text}, and segments are limited to {MOST_SEGMENTS:,}. Choose a coarser column.")
     # Sixteen-bit codes sort in linear time.
-    order = np.argsort((np.cumsum(counts > 0) - 1).astype(np.int16)[codes], kind="stable")
+    codes = (np.cumsum(counts > 0) - 1).astype(np.int16)[codes]
+    progress.check()
+    order = np.argsort(codes, kind="stable")
     blank = BLANK
     while "" in labels and blank in labels:
         blank = f"({blank})"
@@ -107,19 +112,19 @@ def _segment(
 def _divide(cohort: Cohort, column: str) -> tuple[Ints, Sequence[str]]:
     """Each scored row's segment, and the segments' labels."""
     dataset = cohort.dataset
-    scored = np.arange(len(dataset.actual)) if cohort.kept is None else np.flatnonzero(cohort.kept)
-    if cohort.held_out is not None:
-        scored = scored[cohort.held_out]
     kind = dataset.column(column).kind
     if kind != "text" and column != dataset.roles.cluster:
-        values = dataset.numbers(column)[scored]
-        ascending = np.sort(values[np.isfinite(values)])
-        distinct = ascending[np.flatnonzero(np.diff(ascending, prepend=-np.inf))]
+        values = cohort.of_scored(dataset.numbers(column))
+        checkpoint()
+        ascending = np.sort(values)
+        ascending = ascending[: ascending.searchsorted(np.nan)]  # gaps sort last
+        checkpoint()
+        distinct = np.append(ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]])
         coded = len(distinct) <= min(FEW_CODES, len(ascending) / 2) and (distinct == distinct.round()).all()
         if len(distinct) > FEW_VALUES and (kind == "date" or not coded):
             return _bins(values, ascending, kind == "date")
     codes, labels = dataset.labels(column)
-    return codes[scored], labels
+    return cohort.of_scored(codes), labels
 
 
 def _bins(values: Floats, ascending: Floats, dates: bool) -> tuple[Ints, Sequence[str]]:
@@ -132,7 +137,9 @@ def _bins(values: Floats, ascending: Floats, dates: bool) -> tuple[Ints, Sequenc
         if all(top != bottom for top, bottom in list(pairwise(texts))[1::2]):
             break
     labels = [low if low == high else f"{low} to {high}" for low, high in zip(texts[::2], texts[1::2], strict=True)]
-    return np.where(np.isfinite(values), np.searchsorted(tops, values), len(tops)), [*labels, BLANK]
+    # A gap sorts past every top, into the last segment.
+    codes = np.concatenate([tops.searchsorted(values[span]).astype(np.int8) for span in spans(len(values))])
+    return codes, [*labels, BLANK]
 
 
 def _moment(seconds: float, with_time: bool) -> str:

@@ -28,19 +28,21 @@ def leverage_and_cook(
     """Leverage and Cook's distance of the rows that the line was fitted to. NaN where a distance is undefined."""
     basis = line.basis
     inverse = np.linalg.inv(_factor(basis, features, errors, weight, progress)[:, :-1])
-    leverage = np.concatenate(
-        [np.square(basis.design(features, span) @ inverse).sum(axis=1) for span in spans(len(errors))]
-    )
-    freedom = (len(errors) if weight is None else np.count_nonzero(weight)) - basis.width
+    count = len(errors)
+    freedom = (count if weight is None else np.count_nonzero(weight)) - basis.width
+    # Cook's distance has no unit, so the errors are scaled to keep their squares in range.
+    unit = max(errors.max(), -errors.min())
+    leverage, cook, total = np.empty(count), np.empty(count), np.float64(0)
     with np.errstate(all="ignore"):
-        # Cook's distance has no unit, so the errors are scaled to keep their squares in range.
-        squares = np.square(errors / np.abs(errors).max())
-        if weight is not None:
-            leverage, squares = leverage * weight, squares * weight
-        progress.check()
-        cook = squares * freedom / (basis.width * squares.sum()) * leverage / np.square(1 - leverage)
-    # The line passes through a row of leverage 1 whatever its value.
-    return leverage, np.where(leverage > 1 - 1e-10, np.nan, cook)
+        for span in spans(count):
+            own = 1 if weight is None else weight[span]
+            leverage[span] = pull = own * np.square(basis.design(features, span) @ inverse).sum(axis=1)
+            squares = own * np.square(errors[span] / unit)
+            # The line passes through a row of leverage 1 whatever its value.
+            cook[span] = np.where(pull > 1 - 1e-10, np.nan, squares * pull / np.square(1 - pull))
+            total += squares.sum()
+        cook *= freedom / (basis.width * total)
+    return leverage, cook
 
 
 def _factor(basis: Basis, features: Features, actual: Floats, weight: Floats | None, progress: Progress) -> Floats:

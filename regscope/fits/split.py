@@ -8,6 +8,7 @@ from regscope.arrays import Bools, Ints
 from regscope.errors import InputError
 from regscope.fits.settings import Fitting
 from regscope.formatting import counted, percent
+from regscope.parallel import checkpoint
 
 ROWS_FOR_A_SPLIT = 100
 DEFAULT_SHARE = 0.25
@@ -34,4 +35,9 @@ def held_out_rows(count: int, fitting: Fitting, order: Ints | None, clusters: In
 
 
 def _drawn(count: int, share: float, seed: int) -> Ints:
-    return np.random.RandomState(seed).permutation(count)[: math.ceil(share * count)]
+    drawn = np.arange(count, dtype=np.int32)
+    checkpoint()
+    # The same as `permutation(count)`, in half the memory.
+    np.random.RandomState(seed).shuffle(drawn)
+    checkpoint()
+    return drawn[: math.ceil(share * count)]

@@ -14,7 +14,8 @@ from regscope.metrics.sizes import MEDAE
 from regscope.metrics.terms import Sums, absolute, actual_centred, error, one, run_sums, sum_terms
 from regscope.quantiles import MOST_ROWS_SORTED
 
-LARGEST_SHARE_CHANGED = 0.25
+# Beyond this, scoring afresh costs no more.
+LARGEST_SHARE_CHANGED = 0.11
 # Subtracting more of a sum than this would lose digits of what is left.
 LARGEST_SHARE_SUBTRACTED = 0.9
 

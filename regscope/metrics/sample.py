@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,11 +94,10 @@ class Actuals:
 
     def take(self, chosen: Bools | Ints) -> Actuals:
         def part(array: Array | None) -> Any:
-            checkpoint()
-            return None if array is None else array[chosen]
+            return None if array is None else subset(array, chosen)
 
         parts = (part(self.weight), part(self.sequence), part(self.clusters))
-        return Actuals(self.name, self.values[chosen], self.rows[chosen], *parts)
+        return Actuals(self.name, part(self.values), part(self.rows), *parts)
 
     def positions(self, rows: Ints) -> Ints:
         """Where the given row numbers are. Those that are not here are left out."""
@@ -168,11 +167,16 @@ class Sample:
     def take(self, chosen: Bools | Ints, actuals: Actuals | None = None) -> Sample:
         """Some of the rows. Pass their `actuals` to share them among models."""
         actuals = self.actuals.take(chosen) if actuals is None else actuals
-        checkpoint()
-        return replace(self, actuals=actuals, predicted=self.predicted[chosen])
+        return replace(self, actuals=actuals, predicted=subset(self.predicted, chosen))
 
     def without(self, positions: Ints) -> Sample:
         return self.take(all_but(positions, len(self)))
+
+
+def subset(values: Array, chosen: Bools | Ints | None) -> Array:
+    """All of them where `chosen` is None."""
+    checkpoint()
+    return values if chosen is None else cast(Array, values[chosen])
 
 
 def all_but(positions: Ints, count: int) -> Bools:

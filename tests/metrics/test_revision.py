@@ -30,7 +30,7 @@ def variant(name):
 @pytest.mark.parametrize(
     "name", ["plain", "weighted", "tied", "huge outlier", "constant but for one row", "one row out of domain"]
 )
-@pytest.mark.parametrize(("every", "shift"), [(15, None), (15, 40), (15, -40), (5, 40), (15, 1e200), (5000, 1e9)])
+@pytest.mark.parametrize(("every", "shift"), [(15, None), (15, 40), (15, -40), (10, 40), (15, 1e200), (5000, 1e9)])
 def test_equals_scoring_afresh(name, every, shift):
     sample, positions = variant(name), np.arange(0, COUNT, every)
     if shift is None:
