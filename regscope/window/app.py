@@ -55,7 +55,7 @@ class FinderEvents(QObject):
         return False
 
 
-def launch(path: Path | None, options: Mapping[str, Any]) -> int:
+def application() -> QApplication:
     clean_environment()
     app = QApplication(sys.argv[:1])
     app.setOrganizationName("RegScope")
@@ -66,6 +66,11 @@ def launch(path: Path | None, options: Mapping[str, Any]) -> int:
     start_log()
     Collector(app)
     sys.setswitchinterval(SWITCH_INTERVAL)
+    return app
+
+
+def launch(path: Path | None, options: Mapping[str, Any]) -> int:
+    app = application()
     window = MainWindow()
 
     def show_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

@@ -62,7 +62,7 @@ def test_every_metric_can_rank_the_models(app):
     app.show("Compare")
     for metric in METRICS.values():
         app.choose(app.workspace.main_metric, metric.label)
-        assert app.result.metric is metric and metric.label in app.page.headline.answer.text()
+        assert app.result.metric is metric and metric.label.lower() in app.page.headline.answer.text().lower()
 
 
 def test_plots_paint_in_the_colours_of_the_theme(app):

@@ -1,0 +1,67 @@
+"""Take the manual's screenshots from the real window.
+
+xvfb-run -s "-screen 0 1400x900x24" python packaging/screenshots.py
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from regscope.study.examples import EXAMPLES
+from regscope.window.app import application
+from regscope.window.main_window import MainWindow
+from regscope.window.panels.overview import OverviewPage
+
+IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
+
+
+def take_all(window: MainWindow) -> None:
+    def take(name: str, widget: QWidget = window) -> None:
+        QTest.qWait(300)
+        while not window.is_settled():
+            QTest.qWait(100)
+        if name:
+            widget.grab().save(str(IMAGES / f"{name}.png"))
+
+    window.set_theme("light")
+    window.open_example(EXAMPLES[0])
+    take("overview")
+    workspace = window.workspace
+    workspace.tabs.setCurrentIndex(2)
+    take("compare")
+    workspace.tabs.setCurrentIndex(0)
+    assert isinstance(workspace.page, OverviewPage)
+    workspace.page.headline.show_rows.click()
+    take("selection")
+    workspace.rows.exclude()
+    dialog = QApplication.activeModalWidget()
+    assert dialog is not None
+    for reason in dialog.findChildren(QLineEdit):
+        reason.setText("Derelict houses, which are valued by hand")
+    take("exclusion", dialog)
+    dialog.close()
+    window.set_theme("dark")
+    window.open_example(EXAMPLES[1])
+    take("")
+    workspace.sub_tabs.setCurrentIndex(1)
+    workspace.tabs.setCurrentIndex(1)
+    take("what-if")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
+        app = application()
+        window = MainWindow()
+        window.resize(1280, 720)
+        window.show()
+        take_all(window)
+        window.worker.close()
+        app.quit()
+
+
+if __name__ == "__main__":
+    main()

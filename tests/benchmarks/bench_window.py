@@ -1,0 +1,218 @@
+"""The window on large files: drawing, panning, live changes, stalls, Cancel, memory and launch.
+
+xvfb-run python tests/benchmarks/bench_window.py [drawing] [live] [large] [memory] [launch]
+"""
+
+import compileall
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pyqtgraph as pg
+from bench_score import WRITE, measure
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+import regscope
+from regscope.plots.chart import Chart
+from regscope.plots.density import framed
+from regscope.plots.figure import Axis, Cloud, Figure, View, span_of
+from regscope.plots.theme import LIGHT
+from regscope.progress import Progress
+from regscope.window.app import application
+from regscope.window.main_window import MainWindow
+
+MILLION = 1_000_000
+SIZE = (640, 480)
+# Each program ends as its window is first painted.
+LAUNCH = """
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
+QMainWindow.paintEvent = lambda self, event: QTimer.singleShot(0, lambda: os._exit(0))
+"""
+BARE = LAUNCH + "app = QApplication([]); window = QMainWindow(); window.resize(1280, 720); window.show(); app.exec()"
+OURS = LAUNCH + "from regscope.cli import main; main([])"
+
+
+def seconds(action):
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def wait(done):
+    """Run the event loop until `done`. Gives its longest stall."""
+    loop, timer, beats = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer), [time.perf_counter()]
+
+    def beat():
+        beats.append(time.perf_counter())
+        if len(beats) > 2 and done():
+            loop.quit()
+
+    timer.timeout.connect(beat)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return float(np.diff(beats).max())
+
+
+def until_current(window, action):
+    """Seconds from the action until the view is painted, and the longest stall on the way."""
+    started = time.perf_counter()
+    stall = max(seconds(action), wait(window.is_settled))
+    stall = max(stall, seconds(window.repaint))
+    return time.perf_counter() - started, stall
+
+
+def data_file(folder, rows):
+    path = Path(folder, f"{rows}.csv")
+    if not path.exists():
+        measure("-c", WRITE, path, rows)
+    return path
+
+
+def shown(widget):
+    widget.resize(*SIZE)
+    widget.show()
+    wait(widget.windowHandle().isExposed)
+    return widget
+
+
+def plain_scatter(plot, x, y):
+    plot.addItem(pg.ScatterPlotItem(x, y, size=4, pen=None))
+    plot.autoRange()
+    plot.grab()
+
+
+def frame_seconds(widget, look_at, x, y):
+    """The median over a pan and a zoom."""
+    width, times = x[1] - x[0], []
+    for step in range(30):
+        span = (x[0] + width * step / 300, x[1] + width * step / 300 * (1 if step % 2 else -1))
+        times.append(seconds(lambda span=span: (look_at(span, y), widget.grab())))
+    return statistics.median(times)
+
+
+def drawing(window, folder):
+    x, noise = np.random.default_rng(0).lognormal(0, (0.5, 0.1), (MILLION, 2)).T.copy()
+    y, chart, plot = x * noise, shown(Chart()), shown(pg.PlotWidget())
+
+    def ours():
+        figure = Figure("", Axis("", span_of(x)), Axis("", span_of(y)), [Cloud(x, y, np.arange(MILLION), 0)])
+        chart.show_figure(framed(figure, Progress()), LIGHT)
+        chart.grab()
+
+    own, theirs = seconds(ours), seconds(lambda: plain_scatter(plot, x, y))
+    print(f"first drawing of a million points: {theirs / own:.0f} times faster ({own:.3f} s, {theirs:.2f} s)")
+    chart.close()
+    plot.hide()
+
+
+def live(window, folder):
+    path, workspace, session = data_file(folder, MILLION), window.workspace, window.session
+    first, slides, exclusions = [], [], []
+    for _ in range(3):
+        session.close_review()
+        first.append(until_current(window, lambda: window.opening.open_path(path, {"factor": 3}))[0])
+        for row in (10, 20, 30):
+            rows = session.without_rows(np.array([row]), "")
+            exclusions.append(until_current(window, lambda rows=rows: session.edit(exclusions=rows))[0])
+        workspace.sub_tabs.setCurrentIndex(1)
+        until_current(window, lambda: workspace.tabs.setCurrentIndex(1))
+        for ticks in (35, 40, 45):
+            slides.append(until_current(window, lambda t=ticks: workspace.page.controls.size_slider.setValue(t))[0])
+    whole = statistics.median(first)
+    for name, times in (("moving a slider", slides), ("excluding a row", exclusions)):
+        own = statistics.median(times)
+        print(f"{name} at a million rows: {own / whole:.2f} of the first computation ({own:.3f} s, {whole:.2f} s)")
+
+
+def large(window, folder):
+    path, workspace, session = data_file(folder, 10 * MILLION), window.workspace, window.session
+    header = workspace.rows.table.horizontalHeader()
+    steps = {
+        "loading and computing": lambda: window.opening.open_path(path, {"factor": 3}),
+        "showing the row table": workspace.toggle_rows,
+        "sorting the row table": lambda: header.setSortIndicator(1, Qt.SortOrder.DescendingOrder),
+        "selecting a million rows": lambda: session.select(session.result.dataset.rows[::10].copy()),
+        "clearing the selection": lambda: session.select(None),
+        "Outliers": lambda: (workspace.sub_tabs.setCurrentIndex(0), workspace.tabs.setCurrentIndex(1)),
+        "What if": lambda: workspace.sub_tabs.setCurrentIndex(1),
+        "Compare": lambda: workspace.tabs.setCurrentIndex(2),
+    }
+    session.close_review()
+    for name, action in steps.items():
+        took, stall = until_current(window, action)
+        print(f"ten million rows, {name}: longest stall {stall * 1000:.0f} ms, in {took:.1f} s")
+
+    until_current(window, lambda: workspace.tabs.setCurrentIndex(0))
+    figure = workspace.page.scatter.canvas.figure
+    cloud, chart, plot = figure.clouds[0], shown(Chart(window.worker.submit)), shown(pg.PlotWidget())
+    chart.show_figure(figure, LIGHT)
+    plain_scatter(plot, cloud.x[:10_000], cloud.y[:10_000])
+    spans = figure.x.span, figure.y.span
+    own = frame_seconds(chart.canvas, lambda x, y: chart.canvas.look_at(View(x, y)), *spans)
+    theirs = frame_seconds(plot, lambda x, y: plot.setRange(xRange=x, yRange=y, padding=0), *spans)
+    print(
+        f"a pan or zoom frame: {own / theirs:.2f} of 10,000 plain points ({own * 1000:.1f} ms, {theirs * 1000:.1f} ms)"
+    )
+    chart.canvas.settling.stop()
+    chart.close()
+    plot.hide()
+
+    delays = []
+    for after in np.arange(0.2, 4, 0.3):
+        session.close_review()
+        window.opening.open_path(path, {"factor": 3})
+        moment = time.perf_counter() + after
+        wait(lambda moment=moment: time.perf_counter() > moment)
+        if session.is_computing:
+            delays.append(seconds(lambda: (window.cancel(), wait(lambda: "review" not in window.worker._threads))))
+    print(f"Cancel, at {len(delays)} moments: the work has stopped after at most {max(delays):.2f} s")
+
+
+def memory(window, folder):
+    path, sizes = data_file(folder, 200_000), []
+    for _ in range(50):
+        until_current(window, lambda: window.opening.open_path(path))
+        until_current(window, window.session.close_review)
+        sizes.append(psutil.Process().memory_info().rss / 2**20)
+    early, late = statistics.median(sizes[5:15]), statistics.median(sizes[-10:])
+    print(f"memory after 50 files: {late / early:.2f} of that after 10 ({late:.0f} MB, {early:.0f} MB)")
+
+
+def launch(window, folder):
+    turns = [
+        [seconds(lambda code=code: subprocess.run([sys.executable, "-c", code], check=True)) for code in (OURS, BARE)]
+        for _ in range(9)
+    ]
+    own, bare = map(statistics.median, zip(*turns, strict=True))
+    print(f"launch to the empty window: {own / bare:.2f} of a bare window ({own:.3f} s, {bare:.3f} s)")
+
+
+def main():
+    compileall.compile_dir(Path(regscope.__file__).parent, quiet=2)
+    benchmarks = {work.__name__: work for work in (launch, live, large, memory, drawing)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
+        app = application()
+        window = MainWindow()
+        window.opening._may_leave = lambda: True
+        window.resize(1280, 720)
+        window.show()
+        until_current(window, window.warm_up)
+        for name in sys.argv[1:] or benchmarks:
+            benchmarks[name](window, folder)
+            window.session.close_review()
+        window.worker.close()
+        app.quit()
+
+
+if __name__ == "__main__":
+    main()
