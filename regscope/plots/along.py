@@ -7,6 +7,7 @@ import numpy as np
 
 from regscope.analysis.cohort import Cohort
 from regscope.arrays import Floats, blocks
+from regscope.data.dataset import Dataset
 from regscope.plots.figure import Axis, span_of
 
 # Places that are not columns. No column name starts with a NUL.
@@ -26,8 +27,8 @@ class Placement:
     axis: Axis
 
 
-# Ranking ten million rows takes a second, and a slider must not pay for it again.
-_LATEST: WeakKeyDictionary[Cohort, tuple[str, Placement]] = WeakKeyDictionary()
+# Ranking ten million rows takes a second, and neither a slider nor an exclusion should pay for it again.
+_RANKS: WeakKeyDictionary[Dataset, Floats] = WeakKeyDictionary()
 
 
 def predicted_label(model: str) -> str:
@@ -45,10 +46,7 @@ def placement(cohort: Cohort, model: str, place: str) -> Placement:
     if place == PREDICTED:
         predicted = cohort.whole[model].predicted
         return Placement(predicted, Axis(predicted_label(model), span_of(predicted)))
-    latest = _LATEST.get(cohort)
-    if latest is None or latest[0] != place:
-        latest = _LATEST[cohort] = (place, _place(cohort, place))
-    return latest[1]
+    return _place(cohort, place)
 
 
 def trend(x: Floats, y: Floats, weight: Floats | None) -> tuple[Floats, Floats]:
@@ -78,8 +76,11 @@ def _place(cohort: Cohort, place: str) -> Placement:
         x = actuals.rows.astype(np.float64)
         return Placement(x, Axis("Row", span_of(x), "count"))
     if place == BY_ACTUAL:
-        x = np.empty(len(actuals))
-        x[np.argsort(actuals.values)] = np.arange(1, len(x) + 1)
+        if dataset not in _RANKS:
+            ranks = np.empty(len(dataset.actual))
+            ranks[np.argsort(dataset.actual)] = np.arange(1, len(ranks) + 1)
+            _RANKS[dataset] = ranks
+        x = cohort.of_kept(_RANKS[dataset])
         return Placement(x, Axis(f"Rows, sorted by {actuals.name}", span_of(x), "count"))
     kind = dataset.column(place).kind
     if kind != "text":

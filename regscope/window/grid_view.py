@@ -22,6 +22,7 @@ TOP = QModelIndex()
 Role = Qt.ItemDataRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
 
 PADDING, KEY_WIDTH, WIDEST_COLUMN, NARROWEST_NAME = 8, 16, 340, 110
 LINE_HEIGHT, TWO_LINES_HEIGHT = 24, 38
@@ -41,6 +42,7 @@ class GridModel(QAbstractTableModel):
         super().__init__(parent)
         self.grid = Grid("", (), ())
         self.numeric: Sequence[bool] = ()
+        self.centred: set[int] = set()  # headings that stand over both a value and its detail
 
     def show_grid(self, grid: Grid) -> None:
         self.beginResetModel()
@@ -77,7 +79,7 @@ class GridModel(QAbstractTableModel):
         answers: dict[int, Any] = {
             Role.DisplayRole: " ".join(cell.text.split()),
             Role.ToolTipRole: rich(cell.note or cell.text),
-            Role.TextAlignmentRole: RIGHT if self.numeric[section] else LEFT,
+            Role.TextAlignmentRole: CENTRE if section in self.centred else RIGHT if self.numeric[section] else LEFT,
         }
         return answers.get(role)
 
@@ -183,6 +185,8 @@ class GridView(QTableView):
         room = self.width() - self.verticalScrollBar().sizeHint().width()
         self.stacked = sum(self._widths[False]) > max(room, sum(self._widths[True]))
         self.verticalHeader().setDefaultSectionSize(TWO_LINES_HEIGHT if self.stacked else LINE_HEIGHT)
+        beside = zip(self.detail_widths, self.cells.numeric, strict=False)
+        self.cells.centred = {at for at, both in enumerate(beside) if all(both) and not self.stacked}
         widths = list(self._widths[self.stacked])
         if not widths:
             return

@@ -13,10 +13,11 @@ from regscope.errors import InputError, Question
 from regscope.plots.literal import label, shortened
 from regscope.study.tables import Cell, Grid
 from regscope.window import prompts
+from regscope.window.controls import NumberBox, Picker, TickList, named
 from regscope.window.grid_view import GridView
 from regscope.window.opening import joined_with
 from regscope.window.session import Request, Session
-from regscope.window.widgets import NumberBox, Picker, TickList, button, column, frame, named, row
+from regscope.window.widgets import button, column, frame, row
 
 LANE = "preview"
 CHOICES: dict[str, dict[Any, str]] = {

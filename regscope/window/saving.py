@@ -1,7 +1,7 @@
 """Saving the project, and keeping a copy of unsaved work to offer back after a crash."""
 
 import logging
-import uuid
+import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -27,7 +27,7 @@ class Saving(QObject):
     def __init__(self, window: QWidget, session: Session, banner: Banner) -> None:
         super().__init__(window)
         self._window, self._session, self._banner = window, session, banner
-        self._copy = own_folder() / "recovery" / f"{uuid.uuid4().hex}{PROJECT_SUFFIX}"
+        self._copy = own_folder() / "recovery" / f"{os.urandom(12).hex()}{PROJECT_SUFFIX}"
         # A copy whose lock nobody holds was left by a window that crashed.
         self._lock = _lock_of(self._copy)
         self._copied: Spec | None = None

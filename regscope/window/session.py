@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 REVIEW, PREPARE = "review", "prepare"  # lanes of the worker
 # A quicker run shows once, whole, so that nothing flickers.
-SECONDS_BEFORE_PARTS = 0.15
+SECONDS_BEFORE_PARTS = 0.4
 
 
 @dataclass(eq=False)
@@ -150,10 +150,11 @@ class Session(QObject):
     def need(self, stages: Sequence[str]) -> None:
         """Say which stages the visible view reads. Only those are kept up to date."""
         self._stages = tuple(dict.fromkeys((*stages, "findings")))
-        if self._request is not None:
+        # Work that has shown nothing yet may be reading a file, and is left to finish first.
+        if self._request is not None and self._request.shown:
             self._submit(self._request)
-        elif self.document is not None and self.lacks(self._stages):
-            self._submit(Request(self.spec, self.document, shown=True))
+        elif self._request is None and self.document is not None and self.lacks(self._stages):
+            self._submit(Request(self.spec, self.document, position=self.document.position, shown=True))
 
     def lacks(self, stages: Sequence[str]) -> bool:
         result = self.result
@@ -196,17 +197,19 @@ class Session(QObject):
             started = time.monotonic()
 
             def report(partial_result: Result) -> None:
-                large = len(partial_result.dataset.rows) > 200_000
-                if time.monotonic() - started > SECONDS_BEFORE_PARTS or (large and not request.document.history):
+                if time.monotonic() - started > SECONDS_BEFORE_PARTS:
                     worker.post(progress, partial(show, partial_result))
 
             request.document.cache = request.document.cache or Cache()
             return run(request.spec, progress, stages, request.document.cache, report)
 
-        worker.submit(REVIEW, job, partial(self._finish, request), partial(self._fail, request))
+        worker.submit(REVIEW, job, partial(self._finish, request, stages), partial(self._fail, request))
 
-    def _finish(self, request: Request, result: Result) -> None:
-        self._request = None
+    def _finish(self, request: Request, stages: Sequence[str], result: Result) -> None:
+        if stages == self._stages:
+            self._request = None
+        else:
+            self._submit(request)
         self._show(request, result)
 
     def _show(self, request: Request, result: Result) -> None:
@@ -243,9 +246,12 @@ class Session(QObject):
     def _fail(self, request: Request, error: Exception) -> None:
         self._request = None
         document = request.document
-        if request.shown and document.position > 0 and isinstance(error, InputError):
-            # The metrics had shown before a later stage refused this Spec.
-            document.forget_latest()
-            self._submit(Request(document.spec, document, position=document.position))
+        # The metrics may have shown before a later stage refused this Spec.
+        if request.shown and isinstance(error, InputError):
+            if request.position is None and document.position > 0:
+                document.forget_latest()
+                self._submit(Request(document.spec, document, position=document.position))
+            elif "segments" in self._stages:
+                self.edit(by="")
         self.failed.emit(error, None if request.shown else request)
         self.changed.emit()

@@ -12,6 +12,7 @@ from regscope.plots.literal import label
 from regscope.progress import Progress
 from regscope.study.headline import caveat
 from regscope.window.commands import VIEWS
+from regscope.window.controls import Picker, named
 from regscope.window.panels.compare import ComparePage
 from regscope.window.panels.data import DataPanel
 from regscope.window.panels.guide import GuidePage
@@ -25,7 +26,7 @@ from regscope.window.panels.sweeps import SweepsPage
 from regscope.window.panels.what_if import WhatIfPage
 from regscope.window.prompts import Sheet
 from regscope.window.session import PREPARE, Session
-from regscope.window.widgets import STRETCH, Picker, button, column, frame, named, row
+from regscope.window.widgets import STRETCH, button, column, frame, row
 
 PAGES: dict[str, dict[str, type[Page]]] = {
     "Overview": {"Overview": OverviewPage},

@@ -102,3 +102,21 @@ def test_undo_works_while_the_change_is_still_being_computed(app):
     app.session.step(-1)
     app.settle()
     assert app.result.metric.key == "mae"
+
+
+def test_turning_the_page_does_not_read_a_loading_file_again(app, held):
+    app.open(ONE_ROW_DECIDES)
+    start_slow(app, held)
+    held.clear()
+    app.workspace.tabs.setCurrentIndex(2)
+    held.release()
+    app.settle()
+    assert app.result.models == ["predicted"] and not held.is_set()
+    assert app.show("Compare").currentIndex() == 1
+
+
+def test_a_segment_column_that_does_not_exist_is_named_and_can_be_replaced(app):
+    app.open(ONE_ROW_DECIDES, by="region")
+    page = app.show("Segments")
+    assert "region" in app.message
+    assert page.by.isVisible() and page.by.currentText() == "Nothing"

@@ -11,20 +11,9 @@ from regscope.fits.settings import HIGHEST_DEGREE, METHODS
 from regscope.formatting import brief, counted, percent
 from regscope.plots.literal import OneLine, label, rich
 from regscope.study.result import Result
+from regscope.window.controls import NumberBox, Picker, Section, TickList, named
 from regscope.window.session import Session
-from regscope.window.widgets import (
-    STRETCH,
-    NumberBox,
-    Picker,
-    Section,
-    TickList,
-    button,
-    check_box,
-    column,
-    frame,
-    named,
-    scrolling,
-)
+from regscope.window.widgets import STRETCH, button, check_box, column, frame, scrolling
 
 HOLDOUTS = (0, 0.1, 0.2, 0.25, 0.3, 0.5)
 OPTIONAL_ROLES = {

@@ -10,9 +10,10 @@ from regscope.metrics.registry import METRICS, find_metric
 from regscope.plots.literal import OneLine, label
 from regscope.study.result import Result
 from regscope.study.tables import SIGN_NOTE
+from regscope.window.controls import NumberBox
 from regscope.window.panels.page import Page
 from regscope.window.session import Session
-from regscope.window.widgets import STRETCH, NumberBox, check_box, column, frame, row
+from regscope.window.widgets import STRETCH, check_box, column, frame, row
 
 CHOOSING = (
     "Rank by RMSE when one large miss costs more than several small ones, by MAE when cost grows in step with the "

@@ -7,10 +7,11 @@ from regscope.plots import scatters, summaries
 from regscope.plots.literal import label
 from regscope.study import tables
 from regscope.study.result import Result
+from regscope.window.controls import NumberBox
 from regscope.window.grid_view import GridCard
 from regscope.window.panels.page import Page, Plot
 from regscope.window.session import Session
-from regscope.window.widgets import NumberBox, button, column, frame, row
+from regscope.window.widgets import button, column, frame, row
 
 
 class OutliersPage(Page):

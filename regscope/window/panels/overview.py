@@ -14,13 +14,14 @@ from regscope.plots.literal import label
 from regscope.study import tables
 from regscope.study.headline import scope
 from regscope.study.result import Result
+from regscope.window.controls import NumberBox, Picker, named
 from regscope.window.grid_view import GridCard
 from regscope.window.panels.guide import show_metric
 from regscope.window.panels.headline import HeadlineCard, Notices
 from regscope.window.panels.page import Page, Plot
 from regscope.window.prompts import Sheet
 from regscope.window.session import Session
-from regscope.window.widgets import NumberBox, Picker, check_box, column, named, row
+from regscope.window.widgets import check_box, column, row
 
 HISTOGRAM, QUANTILES = "\0histogram", "\0quantiles"
 MOST_LINES_WITH_INTERVALS = 4

@@ -14,11 +14,12 @@ from regscope.formatting import counted
 from regscope.metrics.sample import positions_in
 from regscope.plots.literal import OneLine, label
 from regscope.study.text import inert
+from regscope.window.controls import Picker
 from regscope.window.grid_view import LINE_HEIGHT, copy_cells
 from regscope.window.panels.exclusion import ExclusionDialog
 from regscope.window.panels.row_model import Filter, Listing, Query, RowModel
 from regscope.window.session import Session
-from regscope.window.widgets import Picker, button, column, row
+from regscope.window.widgets import button, column, row
 
 LANE = "rows"
 MOST_ROWS_COPIED = 100_000
@@ -144,7 +145,7 @@ class RowsPanel(QFrame):
         if result.cohort.kept is None:
             return selection
         positions = positions_in(result.dataset.rows, selection)
-        return result.dataset.rows.take(positions[result.cohort.kept[positions] == kept])
+        return np.asarray(result.dataset.rows[positions[result.cohort.kept[positions] == kept]])
 
     def _highlighted(self, listing: Listing) -> Ints:
         spans = sorted((span.top(), span.bottom() + 1) for span in self.table.selectionModel().selection())  # type: ignore[attr-defined]

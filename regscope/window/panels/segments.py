@@ -7,10 +7,11 @@ from regscope.plots.literal import label
 from regscope.plots.summaries import segment_figure
 from regscope.study import tables
 from regscope.study.result import Result
+from regscope.window.controls import Picker, named
 from regscope.window.grid_view import GridCard
 from regscope.window.panels.page import Page, Plot
 from regscope.window.session import Session
-from regscope.window.widgets import Picker, column, frame, named, row
+from regscope.window.widgets import column, frame, row
 
 PIXELS_PER_BAR = 9
 

@@ -11,10 +11,11 @@ from regscope.plots import scatters
 from regscope.plots.literal import label
 from regscope.study import tables
 from regscope.study.result import Result
+from regscope.window.controls import NumberBox, Picker
 from regscope.window.grid_view import GridCard
 from regscope.window.panels.page import Page, Plot
 from regscope.window.session import Session
-from regscope.window.widgets import NumberBox, Picker, check_box, column, row
+from regscope.window.widgets import check_box, column, row
 
 TICKS_PER_UNIT = 10
 EVERY = (1000, 500, 200, 100, 75, 50, 40, 30, 25, 20, 15, 12, 10, 8, 7, 6, 5, 4, 3, 2)
