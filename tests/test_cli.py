@@ -1,11 +1,15 @@
 import csv
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from regscope.arguments import parser_for
 from regscope.cli import main
+from regscope.metrics.registry import METRICS
 
 TEXT = "y,a,b,zone\n" + "".join(f"{y},{y + 3},{y - 1 - 24 * (y == 100)},{'NS'[y > 50]}\n" for y in range(10, 101, 10))
 ROLES = ["--actual", "y", "--predicted", "a", "--predicted", "b"]
@@ -31,6 +35,13 @@ def test_json_is_strict_and_has_the_public_keys(score, path):
     found = json.loads(out, parse_constant=pytest.fail)
     assert (status, err, found["format"], found["actual"]) == (0, "", 1, "y")
     assert found["rows"] == {"read": 10, "scored": 10, "trained": 0, "dropped": []}
+    assert found["what_if"] == {
+        "shift": pytest.approx(2.5 * 825**0.5),
+        "factor": None,
+        "every": 15,
+        "moved": 1,
+        "refit": False,
+    }
     b = found["models"]["b"]
     assert (b["metrics"]["mae"], b["metrics"]["adjusted_r2"], list(b["undefined"])) == (3.4, None, ["adjusted_r2"])
     assert b["outliers"] == {"positive": [11], "negative": []}
@@ -105,3 +116,11 @@ def test_score_never_imports_qt(path):
     assert "regscope.study.run" in done.stderr
     assert "PySide6" not in done.stderr
     assert "pyqtgraph" not in done.stderr
+
+
+def test_the_manual_names_every_option_and_metric():
+    docs = Path(__file__).parents[1] / "docs"
+    options = set(re.findall(r"--[a-z-]+", parser_for("score").format_usage())) - {"--version"}
+    assert len(options) > 40
+    assert options <= set(re.findall(r"--[a-z-]+", (docs / "command-line.md").read_text(encoding="utf-8")))
+    assert set(METRICS) <= set(re.findall(r"`(\w+)`", (docs / "methods.md").read_text(encoding="utf-8")))

@@ -151,8 +151,8 @@ def _tilted(cohort: Cohort, scores: Mapping[str, Scores], progress: Progress) ->
     except InputError:
         return []
     apart = float(np.sqrt(np.mean(np.square(robust - cohort.whole["ols"].predicted))))
-    rmse = scores["ols"][RMSE.key].value or 0
-    if apart <= max(rmse / 2, 1e-9 * cohort.whole_actuals.deviation):
+    rmse = scores["ols"][RMSE.key].value
+    if rmse is None or apart <= max(rmse / 2, 1e-9 * cohort.whole_actuals.deviation):
         return []
     text = "A robust line runs quite differently, so a group of rows is tilting least squares and may escape the flags."
     return [Check("robust_line_differs", text, "ols", Fix("Add the robust line", "add_fit", method))]

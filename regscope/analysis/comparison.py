@@ -1,5 +1,6 @@
 """Which model is better, and how sure that is."""
 
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -12,10 +13,14 @@ from regscope.analysis.intervals import Estimate, Interval, estimate, paired_gap
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import best_models, ranking, score
+from regscope.metrics.sizes import MAE
 from regscope.parallel import spans
 from regscope.progress import Progress
+from regscope.quantiles import median
 
 FEWEST_ROWS_FOR_A_VERDICT = 10
+# A lead of more than this share of the error is never put down to rounding.
+MOST_ROUNDING = 1e-4
 
 Verdict = Literal["clear", "too_close", "identical"]
 Obstacle = Literal["", "few_rows", "in_sample", "undefined", "no_interval"]
@@ -35,6 +40,12 @@ class Gap:
     @property
     def is_deficit(self) -> bool:
         return self.interval is not None and self.interval[1] < 0
+
+    def beyond(self, noise: float) -> "Gap":
+        """A lead no larger than `noise` is a tie."""
+        if not 0 < self.value <= noise:
+            return self
+        return Gap(0.0, self.interval and (min(self.interval[0], -noise), max(self.interval[1], noise)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +86,8 @@ def compare(
     leader, runner_up = samples[ranked[0]], samples[ranked[1]]
     lead = estimates[leader.name][metric.key]
     gaps = {name: Gap(*paired_gap(metric, lead, estimates[name][metric.key])) for name in ranked[1:]}
+    noise = _rounding(leader, scores[leader.name], metric)
+    gaps = {name: gap.beyond(noise) for name, gap in gaps.items()}
     dissent = {
         other.key: best_models(scores, other)[0]
         for other in shown
@@ -92,8 +105,20 @@ def compare(
     elif any(gap.interval is None for gap in gaps.values()):
         obstacle = "no_interval"
     clear = not obstacle and all(gap.is_lead for gap in gaps.values())
-    deciding = deciding_rows(leader, runner_up, metric, progress)
+    if gaps[runner_up.name].value:
+        deciding = deciding_rows(leader, runner_up, metric, progress)
+    else:
+        deciding = Deciding(leader.actuals.rows[:0], exact=True)
     return Comparison(metric, ranked, gaps, "clear" if clear else "too_close", obstacle, deciding, dissent)
+
+
+def _rounding(sample: Sample, scores: Scores, metric: Metric) -> float:
+    """How far the metric can move through the rounding of the values to binary, which grows with the actuals."""
+    value, mae = scores[metric.key].value, scores[MAE.key].value
+    if value is None or not mae:
+        return 0.0
+    typical = median(np.abs(sample.actuals.values[:: len(sample) // 1_000 + 1]))
+    return abs(value - metric.perfect) * min(2 * sys.float_info.epsilon * typical / mae, MOST_ROUNDING)
 
 
 @dataclass(frozen=True)

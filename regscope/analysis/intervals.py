@@ -82,7 +82,7 @@ def _least_lead(metric: Metric, first: Estimate, second: Estimate) -> float:
     low. The ratio is heeded only where the leader clearly wins most groups, since a few huge misses also make it large.
     """
     assert first.interval is not None
-    perfect = _perfect(metric)
+    perfect = metric.perfect
     distance, other = abs(first.value - perfect), abs(second.value - perfect)
     if not 0 < distance < other:
         return -math.inf
@@ -101,10 +101,6 @@ def _least_lead(metric: Metric, first: Estimate, second: Estimate) -> float:
     # The metric's distance from a perfect value is a power of the loss.
     factor = math.pow(other / distance, sure / ratio)
     return min(abs(end - perfect) for end in first.interval) * (factor - 1)
-
-
-def _perfect(metric: Metric) -> float:
-    return 1.0 if metric.direction == "high" else 0.0
 
 
 def _up_to_median(block: Block) -> Floats:
@@ -156,7 +152,7 @@ def _bounded(metric: Metric, value: float, half: float) -> Interval | None:
     """Errors are skewed, so the interval is symmetric in the logarithm of the distance from a perfect value."""
     if not math.isfinite(half):
         return None
-    perfect = _perfect(metric)
+    perfect = metric.perfect
     distance = value - perfect
     if metric.direction == "zero" or distance == 0:
         low, high = value - half, value + half

@@ -49,6 +49,10 @@ class Metric:
     # Set where the model with the lower sum of this term is always the better one.
     loss: Term | None = None
 
+    @property
+    def perfect(self) -> float:
+        return 1.0 if self.direction == "high" else 0.0
+
     def badness(self, value: Any) -> Any:
         """Lower is better, whatever the direction."""
         return abs(value) if self.direction == "zero" else -value if self.direction == "high" else value

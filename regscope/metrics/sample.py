@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
@@ -18,8 +19,27 @@ from regscope.quantiles import MOST_ROWS_SORTED, Bracket, bracket
 Array = TypeVar("Array", bound=NDArray[Any])
 
 
+class Surveyed(ABC):
+    """A column whose extremes and mean are found together, on first use."""
+
+    @abstractmethod
+    def _survey(self) -> tuple[float, float, float]: ...
+
+    @lazy
+    def _surveyed(self) -> tuple[float, float, float]:
+        return self._survey()
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        return self._surveyed[:2]
+
+    @property
+    def mean(self) -> float:
+        return self._surveyed[2]
+
+
 @dataclass(frozen=True, eq=False)
-class Actuals:
+class Actuals(Surveyed):
     """What every model is scored against."""
 
     name: str
@@ -41,17 +61,8 @@ class Actuals:
         """The rows that carry weight, or None when all do."""
         return None if self.weight is None or self.weight.all() else self.weight > 0
 
-    @lazy
     def _survey(self) -> tuple[float, float, float]:
         return self.survey(self.values)
-
-    @property
-    def extremes(self) -> tuple[float, float]:
-        return self._survey[:2]
-
-    @property
-    def mean(self) -> float:
-        return self._survey[2]
 
     @lazy
     def deviation(self) -> float:
@@ -105,7 +116,7 @@ class Actuals:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Surveyed):
     """One model's predictions beside the actuals."""
 
     actuals: Actuals
@@ -152,17 +163,8 @@ class Sample:
     def median_absolute_error(self) -> float:
         return float(self.error_quantiles([0.5])[0])
 
-    @lazy
     def _survey(self) -> tuple[float, float, float]:
         return self.actuals.survey(self.predicted)
-
-    @property
-    def extremes(self) -> tuple[float, float]:
-        return self._survey[:2]
-
-    @property
-    def mean(self) -> float:
-        return self._survey[2]
 
     def take(self, chosen: Bools | Ints, actuals: Actuals | None = None) -> Sample:
         """Some of the rows. Pass their `actuals` to share them among models."""

@@ -20,7 +20,7 @@ from regscope.study.result import Findings, Result
 SUSPICIONS = {
     "prediction_equals_actual": "is probably a copy of the actuals",
     "scale_mismatch": "seems to be on the wrong scale",
-    "rows_misaligned": "may be off by one row",
+    "rows_misaligned": "may be off by one row, or only echo a neighbouring actual",
 }
 
 

@@ -39,6 +39,15 @@ def summary(result: Result) -> Json:
         },
         "models": {name: _model(result, findings, name) for name in result.models},
     }
+    if result.scenarios is not None:
+        move, what_if = result.scenarios.move, result.scenarios.what_if
+        found["what_if"] = {
+            "shift": move.shift if move.factor is None else None,
+            "factor": move.factor,
+            "every": what_if.every,
+            "moved": result.scenarios.moved_scored,
+            "refit": what_if.refit and bool(cohort.lines),
+        }
     if findings.comparison is not None:
         found["comparison"] = _comparison(findings.comparison)
     if findings.baseline is not None:

@@ -135,3 +135,12 @@ def test_equal_models_seldom_get_a_clear_verdict(draw, rows, runs, most):
 def test_a_tenth_more_error_is_seen():
     shares = simulation.clear_share(200, 2000, partial(simulation.larger, by=1.1))
     assert min(shares["mae"], shares["rmse"], shares["r2"]) >= 0.95
+
+
+@pytest.mark.parametrize("metric", ["mae", "rmse", "medae", "r2"])
+def test_the_rounding_of_large_actuals_makes_no_winner(metric):
+    # Above 2**30 numbers are spaced twice as widely as below it, so equal misses differ in their last digits.
+    y = np.resize([2.0**30, 2.0**30 + 0.05], 50)
+    compared = findings({"y": y, "a": y + 0.1, "b": y - 0.1}, metric=metric).comparison
+    assert (compared.verdict, compared.gaps[compared.runner_up].value) == ("too_close", 0)
+    assert len(compared.deciding.rows) == 0

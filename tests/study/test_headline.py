@@ -63,7 +63,7 @@ def test_one_huge_actual_does_not_pass_real_misses_off_as_rounding():
 )
 def test_a_lead_over_a_spoiled_column_comes_with_a_warning(spoil, warning):
     y, noise = long()
-    assert said({"y": y, "a": y + 2 * noise, "b": spoil(y + noise)}).endswith(f"Check the file first: {warning}.")
+    assert said({"y": y, "a": y + 2 * noise, "b": spoil(y + noise)}).count(f"Check the file first: {warning}") == 1
 
 
 def test_a_leaked_target_comes_with_a_warning():
