@@ -1,6 +1,7 @@
 """Choosing the held-out rows."""
 
 import math
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from regscope.parallel import checkpoint
 
 ROWS_FOR_A_SPLIT = 100
 DEFAULT_SHARE = 0.25
+ROWS_THAT_STALL_THE_WINDOW = 1_000_000
 
 
 def held_out_rows(count: int, fitting: Fitting, order: Ints | None, clusters: Ints | None) -> Bools | None:
@@ -35,9 +37,16 @@ def held_out_rows(count: int, fitting: Fitting, order: Ints | None, clusters: In
 
 
 def _drawn(count: int, share: float, seed: int) -> Ints:
+    """The head of `RandomState(seed).permutation(count)`."""
     drawn = np.arange(count, dtype=np.int32)
     checkpoint()
-    # The same as `permutation(count)`, in half the memory.
-    np.random.RandomState(seed).shuffle(drawn)
+    legacy = np.random.RandomState(seed)
+    if count < ROWS_THAT_STALL_THE_WINDOW:
+        legacy.shuffle(drawn)
+    else:
+        # The same shuffle from the same stream, but this one releases the interpreter's lock.
+        stream = np.random.MT19937()
+        stream.state = cast(Any, legacy.get_state(legacy=False))
+        np.random.Generator(stream).shuffle(drawn)
     checkpoint()
     return drawn[: math.ceil(share * count)]

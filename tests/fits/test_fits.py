@@ -5,6 +5,8 @@ from scipy import stats
 from sklearn.model_selection import train_test_split
 
 from regscope.errors import InputError
+from regscope.fits.settings import Fitting
+from regscope.fits.split import ROWS_THAT_STALL_THE_WINDOW, held_out_rows
 from tests.core_support import reviewed, rows_of
 
 
@@ -99,6 +101,12 @@ def test_held_out_rows_are_those_of_scikit_learn(count, share, seed):
     errors = columns["y"] - fitted.predict(design(columns))
     assert result.scores["ols"]["mae"].value == pytest.approx(abs(errors[test]).mean())
     assert result.scoring.train["ols"]["r2"].value == pytest.approx(fitted.rsquared)
+
+
+def test_so_they_are_for_a_million_rows():
+    count = ROWS_THAT_STALL_THE_WINDOW + 1
+    _, test = train_test_split(np.arange(count), random_state=7)
+    np.testing.assert_array_equal(np.flatnonzero(held_out_rows(count, Fitting(seed=7), None, None)), np.sort(test))
 
 
 def test_under_a_hundred_rows_are_scored_in_sample():
