@@ -76,6 +76,7 @@ def metainfo() -> str:
   <description><p>{escape(DESCRIPTION)}</p></description>
   <icon type="stock">regscope</icon>
   <launchable type="desktop-id">regscope.desktop</launchable>
+  <categories><category>Science</category><category>Math</category></categories>
   <pkgname>regscope</pkgname>
   <provides>
     <binary>regscope</binary>

@@ -11,7 +11,7 @@ from pathlib import Path
 import screen
 from installers import windows
 from project import DIST, PACKAGING, work_folder
-from shell import check, emptied, output, run, say, write
+from shell import Word, check, emptied, output, run, say, write
 from system_packages import install_tools
 
 TOOLS = {
@@ -30,6 +30,13 @@ PROCESS_PRNG = """\
 #include <windows.h>
 BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
 __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return SystemFunction036(data, size); }
+"""
+# Wine's services and desktop start with the first program that needs them, and hold its pipes open while they run.
+# This is that program, so that every other command ends when its own work does.
+KEEPER = """\
+#include <stdio.h>
+#include <windows.h>
+int main(void) { GetDesktopWindow(); puts("ready"); fflush(stdout); Sleep(INFINITE); }
 """
 
 
@@ -64,10 +71,9 @@ def session(prefix: Path) -> Iterator[None]:
         )
         try:
             _prepare(prefix)
-            # Started apart from any command, wine's services do not hold that command's pipes open.
-            _quietly("wineserver", "--persistent")
-            _quietly("wine", "wineboot")
-            yield
+            with screen.background("wine", prefix / "drive_c/keeper.exe") as keeper:
+                check(keeper.stdout and keeper.stdout.readline(), "Wine has not started.")
+                yield
         finally:
             _stop()
             os.environ.clear()
@@ -105,19 +111,20 @@ def _prepare(prefix: Path) -> None:
     (system / "ucrtbase.dll").unlink()
     shutil.copy(PYTHON / "ucrtbase.dll", system)
     # Extensions written in Rust ask for random bytes here.
-    _compile(system / "bcryptprimitives.dll", write(scratch / "prng.c", PROCESS_PRNG), "-ladvapi32")
+    _compile(system / "bcryptprimitives.dll", "-shared", write(scratch / "prng.c", PROCESS_PRNG), "-ladvapi32")
     # Qt calls Windows' ICU, whose functions have no version in their names.
     for name in ("icuuc", "icudt"):
         shutil.copy(ICU / f"Library/bin/{name}{ICU_VERSION}.dll", system)
     exports = (system / f"icuuc{ICU_VERSION}.dll").read_bytes().decode("latin-1")
     names = sorted(set(re.findall(rf"(?<=\0)(ucnv_\w+)_{ICU_VERSION}(?=\0)", exports)))
     forwards = "".join(f"{name} = icuuc{ICU_VERSION}.{name}_{ICU_VERSION}\n" for name in names)
-    _compile(system / "icuuc.dll", write(scratch / "icuuc.def", f"LIBRARY icuuc.dll\nEXPORTS\n{forwards}"))
+    _compile(system / "icuuc.dll", "-shared", write(scratch / "icuuc.def", f"LIBRARY icuuc.dll\nEXPORTS\n{forwards}"))
+    _compile(prefix / "drive_c/keeper.exe", write(scratch / "keeper.c", KEEPER))
     done.touch()
 
 
-def _compile(library: Path, source: Path, *options: str) -> None:
-    output("x86_64-w64-mingw32-gcc", "-shared", "-o", library, source, *options)
+def _compile(target: Path, *arguments: Word) -> None:
+    output("x86_64-w64-mingw32-gcc", "-o", target, *arguments)
 
 
 def _quietly(*command: str) -> int:

@@ -84,8 +84,9 @@ class Desktop:
 
     @staticmethod
     def _next_change(spy: "subprocess.Popen[str]") -> bytes:
-        ready, _, _ = select.select([spy.stdout], [], [], PATIENCE_SECONDS)
-        change = os.read(ready[0].fileno(), 4096) if ready and ready[0] else b""
+        assert spy.stdout is not None
+        ready, _, _ = select.select([spy.stdout.fileno()], [], [], PATIENCE_SECONDS)
+        change = os.read(ready[0], 4096) if ready else b""
         check(change, "No window has appeared.")
         return change
 
