@@ -19,7 +19,8 @@ from regscope.data.lineup import Lineup
 from regscope.data.pivot import Pivot, Pivoter, model_column
 from regscope.data.source import Inputs, Roles
 from regscope.data.table import Table
-from regscope.data.view import View, as_picks, select
+from regscope.data.view import Picks, View, as_picks, find_view, select
+from regscope.data.vocabulary import fold
 from regscope.errors import InputError
 from regscope.formatting import counted, listing, row_listing
 from regscope.notices import Notice
@@ -41,7 +42,7 @@ class _Alignment:
     def __init__(self, catalog: Catalog, roles: Roles, progress: Progress, fitting: bool) -> None:
         self._catalog, self._roles, self._progress = catalog, roles, progress
         self._notices = [notice for table in catalog.tables for notice in table.notices]
-        coder = Coder(progress)
+        self._coder = coder = Coder(progress)
         column = model_column(catalog, roles)
         self._join = join_tables(catalog, roles, column, coder, progress)
         self._weight = catalog.find(roles.weight) if roles.weight else None
@@ -94,10 +95,39 @@ class _Alignment:
         """A value that belongs to the observation and not to a model."""
         if self._pivot is None or field.place:
             return self._lineup.view(field)
-        shown = [name for name, own in self._pivot.positions.items() if any(own is v.picks for v in models.values())]
-        source, differs = self._pivot.shared(field.numbers(self._progress), shown or list(self._pivot.positions))
+        source, differs = self._pivot.shared(field.numbers(self._progress), _scored(self._pivot, models))
         self._lineup.screen.drop(f"{field.name} differs between the models' rows", differs)
         return View(field, source)
+
+    def _views(self, models: dict[str, View], kept: Picks) -> dict[str, View]:
+        """Every column that has one value for each observation."""
+        picks = {place: select(own, kept) for place, own in self._lineup.picks.items()}
+        pivot, views = self._pivot, {}
+        for field in self._catalog.fields:
+            if pivot is None or field.place:
+                views[field.name] = View(field, picks[field.place])
+            elif field is not pivot.column and field not in self._cast.predicted:
+                values, exact = self._comparable(field)
+                source, differs = pivot.shared(values, _scored(pivot, models), exact)
+                if not differs[kept].any():
+                    views[field.name] = View(field, source[kept])
+        for name, view in models.items() if pivot else ():
+            if view.field.place == 0:
+                views[f"{name} ({view.field.name})" if name in views else name] = View(
+                    view.field, select(view.picks, kept)
+                )
+        return views
+
+    def _comparable(self, field: Field) -> tuple[Floats, bool]:
+        """A column as numbers with NaN for gaps, and whether they must match exactly."""
+        self._progress.check()
+        measured = field in (self._cast.actual, self._weight, *self._cast.features)
+        if measured or field.cells.kind != "text":
+            return field.numbers(self._progress, ask=False), not measured and (
+                field.cells.kind == "date" or field.is_id
+            )
+        codes = self._coder.codes([[field]]).of[0]
+        return np.where(codes < 0, np.nan, codes), True
 
     def dataset(self) -> Dataset:
         cast, lineup, progress, screen = self._cast, self._lineup, self._progress, self._lineup.screen
@@ -119,6 +149,7 @@ class _Alignment:
         predictions = {name: self._gaps.require(name, view) for name, view in models.items()}
         features = {field.name: self._gaps.require(field.name, shared[field]) for field in fitted_on}
         weight = self._gaps.require(self._weight.name, shared[self._weight]) if self._weight else None
+        self._notices += self._other_actuals(actual)
         if not screen.usable.any():
             raise self._nothing_left()
         everything = slice(0, len(screen.rows))
@@ -126,12 +157,10 @@ class _Alignment:
         if self._weight and weight is not None:
             _check_weights(self._weight.name, weight, screen)
         unpredicted_actuals = np.isfinite(cast.actual.numbers(progress)[unpredicted]).sum() if len(unpredicted) else 0
-        picks = {place: select(own, kept) for place, own in lineup.picks.items()}
-        views = {field.name: View(field, picks[field.place]) for field in self._catalog.fields}
-        if self._pivot:
-            views |= {field.name: View(field, select(view.picks, kept)) for field, view in shared.items()}
-        taken = {*used, *([self._pivot.column] if self._pivot else [])}
-        free = [view for view in views.values() if view.field not in taken]
+        views = self._views(models, kept)
+        for field in cast.features:
+            find_view(views, self._catalog, field.name)  # refuses one that belongs to a model
+        free = [view for view in views.values() if view.field not in used]
         order_name, order = self._order(views, free)
         cluster_name, clusters = self._clusters(views, free)
         return Dataset(
@@ -155,6 +184,22 @@ class _Alignment:
             leading_row=lineup.leading_rows(),
         )
 
+    def _other_actuals(self, actual: Floats) -> Iterator[Notice]:
+        """Files that disagree on the actuals may number their rows differently."""
+        ours, screen = self._cast.actual, self._lineup.screen
+        for field in self._catalog.fields:
+            if field.place == ours.place or field in self._cast.predicted or fold(field.heading) != fold(ours.heading):
+                continue
+            theirs = self._lineup.view(field).take(field.numbers(self._progress, ask=False))
+            rows = screen.rows[screen.usable & np.isfinite(theirs) & ~np.isclose(theirs, actual, rtol=0.01, atol=0)]
+            if len(rows) and ours.heading:
+                text = (
+                    f"{field.table.source.name} has other values of {ours.own_name} for "
+                    f"{row_listing(rows[:5].tolist(), len(rows))}. Those of {ours.table.source.name} are used; "
+                    "check that the files mean the same rows."
+                )
+                yield Notice("actuals_differ", text)
+
     def _table_notices(self) -> Iterator[Notice]:
         for table in self._catalog.tables:
             for reason, positions in table.set_aside.items():
@@ -177,7 +222,7 @@ class _Alignment:
 
     def _order(self, views: dict[str, View], free: Sequence[View]) -> tuple[str, Ints | None]:
         if self._roles.order:
-            view = views[self._catalog.find(self._roles.order).name]
+            view = views[find_view(views, self._catalog, self._roles.order)]
             order = view.order(self._progress)
             if order is None and view.field.cells.doubt:
                 raise view.field.cells.doubt.question()
@@ -186,7 +231,9 @@ class _Alignment:
                 self._notices.append(Notice("ordered_by_text", text))
             return view.field.name, order
         # For a fit the order decides which rows are held out, so it is the user's to name.
-        guessed = dependence.guess_order(free) if self._roles.order is None and not self._fitting else None
+        guessed = (
+            dependence.guess_order(free, self._progress) if self._roles.order is None and not self._fitting else None
+        )
         if guessed is None:
             return "", None
         order = guessed.order(self._progress)
@@ -197,7 +244,7 @@ class _Alignment:
 
     def _clusters(self, views: dict[str, View], free: Sequence[View]) -> tuple[str, Ints | None]:
         if self._roles.cluster:
-            view = views[self._catalog.find(self._roles.cluster).name]
+            view = views[find_view(views, self._catalog, self._roles.cluster)]
             return view.field.name, view.clusters(self._progress)
         found = dependence.guess_clusters(free, self._progress) if self._roles.cluster is None else None
         return (found[0].field.name, found[1]) if found else ("", None)
@@ -224,6 +271,11 @@ class _Alignment:
         advice = [notice.text for notice in self._gaps.notices if notice.code == "uncalculated_formulas"]
         hint = "If that is a real value, use --missing none." if self._gaps.coded else ""
         return InputError(" ".join([f"No rows can be scored: {reasons}.", *advice[:1]]), hint)
+
+
+def _scored(pivot: Pivot, models: dict[str, View]) -> list[str]:
+    shown = [name for name, own in pivot.positions.items() if any(own is view.picks for view in models.values())]
+    return shown or list(pivot.positions)
 
 
 def _sampler(catalog: Catalog, join: Join, progress: Progress) -> Callable[[Field], Floats]:

@@ -55,7 +55,7 @@ class Field:
             codes = [numerals.parse(code, "," if "," in code and self.cells.mark == "," else ".") for code in chosen]
             return [code for code in codes if not np.isnan(code)]
         values = self.cells.values(progress)
-        if not np.fmin.reduce(values) <= max(MISSING_CODES):
+        if not (values <= max(MISSING_CODES)).any():
             return []
         low = values[values < max(MISSING_CODES) / 10]
         others = low[~np.isin(low, MISSING_CODES) & np.isfinite(low)]

@@ -42,6 +42,9 @@ def gather(cells: Cells, progress: Progress) -> Evidence:
             evidence.doubtful += int(either.sum())
             evidence.example = evidence.example or doubtful[0]
         clear = np.flatnonzero(~either)
+        if len(clear) and numerals.parse_plain(marked) is not None:
+            evidence.votes["."] += len(clear)
+            break
         step = max(1, len(clear) // _WITNESSES)
         for cell in arrow.picked(marked, clear[::step]).to_pylist():
             fitting = [mark for mark in ".," if not math.isnan(numerals.parse(cell, mark))]
@@ -71,7 +74,9 @@ def settle_decimals(
         cells.mark = own.mark or agreed or "."
         if chosen and (own.doubtful or own.votes[chosen]):
             cells.mark = chosen
-        if chosen or not own.doubtful or agreed or (own.mark and own.doubtful <= 3 * own.votes[own.mark]):
+        if chosen or not own.doubtful or (own.mark and own.doubtful <= 3 * own.votes[own.mark]):
+            continue
+        if agreed and (own.votes or not _looks_grouped(cells, own.example, agreed, separator)):
             continue
         if not marks and not own.votes and _point_is_customary(cells, own.example, separator):
             assumed[name] = own.example
@@ -86,8 +91,15 @@ def settle_decimals(
     return agreed, assumed
 
 
+def _looks_grouped(cells: Cells, example: str, mark: str, separator: str | None) -> bool:
+    """950 beside 1.250 speaks against a mark that other columns suggest, which may hold codes such as 1.2."""
+    if mark not in example or (separator, mark) == (",", "."):
+        return False
+    return any(re.fullmatch(r"\D*[1-9]\d\d\D*", cell) for cell in cells.sample())
+
+
 def _point_is_customary(cells: Cells, example: str, separator: str | None) -> bool:
-    if separator == "," or ("," in example and re.search("[$£]", example)):
+    if separator == "," or ("," in example and re.search("[$£¥₹]", example)):
         return True
     if "," in example or separator == ";" or "€" in example:
         return False

@@ -13,7 +13,7 @@ from regscope.data.catalog import Catalog
 from regscope.data.ledger import LedgerEntry
 from regscope.data.source import Roles
 from regscope.data.table import Column, Table
-from regscope.data.view import View
+from regscope.data.view import View, find_view
 from regscope.errors import InputError
 from regscope.notices import Notice
 from regscope.progress import Progress
@@ -39,7 +39,7 @@ class Dataset:
     order: Ints | None
     clusters: Ints | None
     catalog: Catalog
-    views: Mapping[str, View]
+    views: Mapping[str, View]  # in a long layout: what the models' rows share, and each model's prediction
     leading_row: Ints | None  # in a long layout, for each position of the main table, the row that numbers it
 
     def __post_init__(self) -> None:
@@ -61,11 +61,11 @@ class Dataset:
         return tuple(Column(name, view.field.cells.kind) for name, view in self.views.items())
 
     def _view(self, name: str) -> View:
-        return self.views.get(name) or self.views[self.catalog.find(name).name]
+        return self.views[find_view(self.views, self.catalog, name)]
 
     def column(self, name: str) -> Column:
-        field = self._view(name).field
-        return Column(field.name, field.cells.kind)
+        name = find_view(self.views, self.catalog, name)
+        return Column(name, self.views[name].field.cells.kind)
 
     def numbers(self, name: str, progress: Progress | None = None) -> Floats:
         """NaN for gaps; dates as POSIX seconds. Raises a Question where the file leaves the values in doubt."""

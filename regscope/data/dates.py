@@ -46,6 +46,7 @@ _SPELLINGS = [
         r"q(?P<quarter>[1-4])[- /](?P<year>\d{4})",
     )
 ]
+_OPENING = re.compile(rf"{_WEEKDAY}(?:q?\d|{_NAME})")  # turns most other text away at once
 _YEAR_LAST = r"^\D*{}[-/.]{}[-/.]\d\d"
 _PAST_TWELVE = r"(?:1[3-9]|2\d|3[01])"
 EITHER_WAY = _YEAR_LAST.format(r"\d\d?", r"\d\d?")
@@ -55,6 +56,8 @@ MONTH_FIRST = _YEAR_LAST.format(r"\d\d?", _PAST_TWELVE)
 
 def parse(cell: str, day_first: bool) -> float:
     cell = cell.strip().lower()
+    if not _OPENING.match(cell):
+        return math.nan
     found = next(filter(None, (spelling.fullmatch(cell) for spelling in _SPELLINGS)), None)
     if found is None:
         return math.nan

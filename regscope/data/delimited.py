@@ -167,8 +167,9 @@ def _is_plain(evidence: conventions.Evidence, separator: str) -> bool:
 
 def _spot_check(start: int, count: int) -> Ints:
     """One place in 64, scattered so that ids which repeat at any fixed distance are caught doing so."""
-    positions = np.arange(start, start + count, dtype=np.uint64)
-    return np.flatnonzero(positions * positions * np.uint64(0x9E3779B97F4A7C15) < 2**58)
+    firsts = np.arange(0, count - 63, 64)
+    seeds = (firsts + start).astype(np.uint64)
+    return firsts + (seeds * seeds * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(58)).astype(np.int64)
 
 
 def _size(blocks: Iterable[Block]) -> int:
@@ -222,5 +223,6 @@ class _Builder:
             return Cells(count, loose=loose)
         places = np.concatenate([np.zeros(0, np.int32), *self._places], dtype=np.int32)
         if self.waits:
+            loose = arrow.chained([loose.combine_chunks()])  # a search compiles its pattern anew for each chunk
             return Cells(count, None, loose, places, fetch, "text")
         return Cells(count, self._values[:count], loose, places, fetch, "number")

@@ -12,12 +12,28 @@ from regscope.progress import Progress
 _MOST_DISTINCT = 0.9  # an id that repeats in fewer rows than this leaves is a row's own, with a few slips
 
 
-def guess_order(views: Sequence[View]) -> View | None:
-    """The one date column that stands out."""
+def guess_order(views: Sequence[View], progress: Progress) -> View | None:
+    """The finest of the date columns that agree in order, or else the one whose name stands out."""
     ranks = {view: vocabulary.time_rank(view.field.heading) for view in views if _holds_dates(view)}
     best = [view for view, rank in ranks.items() if rank and rank == max(ranks.values())]
     best = [view for view in best if view.field.place == best[0].field.place]
+    rivals = [view for view, rank in ranks.items() if rank and not view.field.cells.doubt]
+    if len(rivals) > 1 and set(best) <= set(rivals):
+        steps = {view: _steps(view, best, progress) for view in dict.fromkeys((*best, *rivals))}
+        if any(steps.values()):
+            return max(steps, key=steps.__getitem__)
     return best[0] if len(best) == 1 else None
+
+
+def _steps(view: View, others: Sequence[View], progress: Progress) -> int:
+    """How many different times the column holds; 0 if sorting by it leaves one of the others out of order."""
+    order = view.order(progress)
+    for other in others:
+        progress.check()
+        times = other.numbers(progress)[order]
+        if (np.diff(times[~np.isnan(times)]) < 0).any():
+            return 0
+    return 1 + int(np.count_nonzero(np.diff(view.numbers(progress)[order]) > 0))
 
 
 def _holds_dates(view: View) -> bool:

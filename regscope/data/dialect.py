@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from regscope.data.numerals import is_number
+from regscope.data.numerals import is_gap, is_number
 from regscope.errors import InputError
 
 _SEPARATORS = "\t;|,"  # the rarer a sign is inside cells, the earlier it stands
@@ -29,7 +29,16 @@ class Dialect:
         lines = io.StringIO(text, newline="")
         if self.separator == " ":
             return map(self._words, lines)
+        return map(self._unwrapped, self._cells(lines))
+
+    def _cells(self, lines: Iterable[str]) -> Iterator[list[str]]:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded_quotes)
+
+    def _unwrapped(self, record: list[str]) -> list[str]:
+        """A spreadsheet that held a whole line in one cell saves it in quotation marks."""
+        if len(record) == 1 and self.separator in record[0] and len(record[0].splitlines()) == 1:
+            return next(self._cells(record))
+        return record
 
     def _words(self, line: str) -> list[str]:
         if self.wide_gaps:
@@ -47,6 +56,8 @@ def find_dialect(text: str, chosen: str | None) -> Dialect:
     chosen = _SPOKEN.get(chosen.lower(), chosen) if chosen else declared_separator(text)
     if chosen and (len(chosen) != 1 or not chosen.isascii() or chosen in '"\r\n\0'):
         raise InputError(f'"{chosen}" cannot be a separator. Give one sign, or the word tab or space.')
+    if not chosen and _is_one_column(text):
+        return Dialect(";")
     signs = chosen or "".join(sign for sign in _SEPARATORS + " " if sign in text) or ","
     dialects = [Dialect(sign, padded_quotes=sign != " " and f'{sign} "' in text) for sign in signs]
     if " " in signs:
@@ -60,6 +71,14 @@ def find_dialect(text: str, chosen: str | None) -> Dialect:
     if max(scores) == 0 and not chosen:
         return dialects[0] if signs[0] != " " else Dialect(",")
     return dialects[scores.index(max(scores))]
+
+
+def _is_one_column(text: str) -> bool:
+    """One name above numbers, whose commas are then marks and not separators."""
+    name, *below = (line.strip('" ') for line in text[:4096].splitlines()[:50] or [""])
+    numbers = [line for line in below if not is_gap(line)]
+    named = re.fullmatch(r"[^\W\d][^\s,;|]*", name) and any("," in line for line in numbers)
+    return bool(named) and all(map(is_number, numbers))
 
 
 def _score(dialect: Dialect, text: str, lines: int) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from regscope.arrays import Floats
 from regscope.data import vocabulary
 from regscope.data.catalog import Catalog, Field
+from regscope.data.keys import data_rows
 from regscope.data.likeness import NEAR, Likeness, likeness
 from regscope.data.numerals import is_gap, is_number
 from regscope.data.source import Roles
@@ -36,7 +37,22 @@ class Guesser:
             for field in catalog.fields
             if field not in taken and not field.is_id and (field.cells.kind == "number" or _is_named_for_it(field))
         ]
+        self._free = [field for field in self._free if not self._counts_rows(field)]
         self._passed_over: list[Field] = []
+
+    def _may_count_rows(self, field: Field) -> bool:
+        values = self._sample(field) if vocabulary.may_count_rows(field.heading) else np.zeros(0)
+        return 0 < len(values) == len(np.unique(values[values == np.floor(values)]))
+
+    def _counts_rows(self, field: Field) -> bool:
+        """An Obs that runs 1, 2, 3 and that no other column follows."""
+        if len(self._free) < 3 or not self._may_count_rows(field):
+            return False
+        first = [cell.strip() for cell in field.cells.texts_at(data_rows(field.table)[:10])]
+        if first not in ([str(start + turn) for turn in range(len(first))] for start in (0, 1)):
+            return False
+        like = {self._likeness(field, other) for other in self._free[:50] if other is not field}
+        return like <= ({"unlike", "same_scale"} if len(first) == 10 else {"unlike"})
 
     def cast(self, roles: Roles, fitting: bool, long: bool) -> Cast:
         catalog = self._catalog
@@ -78,18 +94,22 @@ class Guesser:
         }
         paired = _main_ones([field for field in pool if stem(field.heading) and stem(field.heading) in stems])
         ranks = {field: actual_rank(field.heading) for field in pool}
-        plain = _main_ones([field for field in pool if ranks[field] >= 3])
+        # These names are also those of a coordinate and of a row's number.
+        doubtful = [field for field in pool if ranks[field] == 2 or self._may_count_rows(field)]
+        ranks |= {field: 0 for field in doubtful if self._is_passed_by(field, pool, models)}
+        plain = [field for field in _main_ones([field for field in pool if ranks[field] >= 2]) if ranks[field] >= 3]
         for group in (
             [field for field in plain if field in paired],
             [field for field in plain if ranks[field] == 4] or plain,
             paired,
-            [field for field in pool if ranks[field] == 2 and not self._is_coordinate(field, pool, models)],
+            [field for field in pool if ranks[field] == 2],
         ):
             if len(group) == 1:
                 return group[0]
             if group:
                 raise _ask("actual", "Which column holds the actual values?", group, pool)
-        if len(sole := _main_ones(pool)) == 1 and (models or for_fit or len(self._catalog.tables) > 1):
+        sole = [field for field in _main_ones(pool) if not (models and vocabulary.names_a_residual(field.heading))]
+        if len(sole) == 1 and (models or for_fit or len(self._catalog.tables) > 1):
             return sole[0]
         hinted = [field for field in pool if ranks[field]]
         models = models or [field for field in rivals if vocabulary.hints_predicted(field.heading)]
@@ -98,7 +118,7 @@ class Guesser:
             for field in pool
             if any(self._likeness(field, model) in NEAR for model in models[:5] if model is not field)
         ]
-        followed = [field for field in followed if field not in models]
+        followed = [field for field in followed if field not in models and not vocabulary.names_a_lag(field.heading)]
         if not models:
             followed = [
                 field
@@ -111,11 +131,13 @@ class Guesser:
             raise _ask("actual", "Which column holds the actual values?", likely, pool or own)
         raise _ask("target", "Which column is the target?", hinted, (pool or own)[::-1])
 
-    def _is_coordinate(self, field: Field, pool: Sequence[Field], models: Sequence[Field]) -> bool:
-        """A y that the predictions do not follow, while they do follow another column."""
-        if not models or self._likeness(field, models[0]) != "unlike":
+    def _is_passed_by(self, field: Field, pool: Sequence[Field], models: Sequence[Field]) -> bool:
+        """Whether the predictions do not follow this column, while they do follow another."""
+        if not models or (like := self._likeness(field, models[0])) in NEAR:
             return False
-        return any(self._likeness(other, models[0]) in NEAR for other in pool[:200])
+        # A weak model is on the actual's scale too, so then only a rival that is named for the role counts.
+        rivals = [other for other in pool[:200] if like == "unlike" or actual_rank(other.heading) >= 2]
+        return any(self._likeness(other, models[0]) in NEAR for other in rivals)
 
     def _predicted(self, actual: Field, clear_only: bool, long: bool) -> list[Field]:
         chosen = []
@@ -157,6 +179,10 @@ class Guesser:
         filled = [field for field in pool if not field.cells.is_empty()]
         pool = filled if any(says_predicted(field.heading) for field in filled) else pool
         said = [field for field in pool if says_predicted(field.heading)]
+        about = [field for field in said if self._is_about_a_prediction(field, actual)]
+        if len(about) < len(said):
+            self._passed_over += about
+            pool, said = ([field for field in fields if field not in about] for fields in (pool, said))
         if clear_only:
             return said
         if vocabulary.fold(actual.heading) == "truth":  # as mlr3 names them
@@ -205,6 +231,12 @@ class Guesser:
             chosen = []
         return [field for field in pool if field in chosen]
 
+    def _is_about_a_prediction(self, field: Field, actual: Field) -> bool:
+        name = field.heading
+        suspect = vocabulary.describes_a_prediction(name, actual.heading)
+        suspect = suspect or vocabulary.is_of_another_split(name, actual.heading)
+        return suspect and self._likeness(actual, field) not in NEAR
+
     def _is_forecast_frame(self) -> bool:
         """Nixtla's tables, in which every further column is a model."""
         return {"unique_id", "ds"} <= {vocabulary.fold(field.heading) for field in self._catalog.within(0)}
@@ -240,11 +272,13 @@ def _main_ones(fields: list[Field]) -> list[Field]:
 
 
 def _is_named_for_it(field: Field) -> bool:
-    """A column of gaps or padded digits still has its role, so that the message can say what is wrong with it."""
+    """A column of gaps, formulas or padded digits keeps its role, so that the message can say what is wrong."""
     if field.cells.kind != "text" or not vocabulary.names_a_role(field.heading):
         return False
     cells = field.cells.sample()
-    return all(map(is_gap, cells)) or any(any(map(is_number, cell.split())) for cell in cells)
+    return all(is_gap(cell) or cell.startswith("=") for cell in cells) or any(
+        any(map(is_number, cell.split())) for cell in cells
+    )
 
 
 def _ask(topic: Topic, question: str, likely: Sequence[Field], others: Sequence[Field]) -> InputError:

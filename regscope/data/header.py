@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from regscope.data import vocabulary
 from regscope.data.dates import is_date
-from regscope.data.numerals import is_gap, is_number
+from regscope.data.numerals import is_gap, is_number, parse
 from regscope.errors import InputError
 
 Records = Sequence[Sequence[str]]
@@ -16,6 +16,8 @@ HEAD_ROWS = 3000
 
 _COLUMNS_JUDGED = 200
 _ENOUGH_ROWS = 60
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_THOUSANDS = re.compile(r"[($£€'’ ]+000s?\)?")
 _UNIT = re.compile(
     r"[(\[<].*[)\]>]|:?-+:?|.*[%°$£€²³µ].*|\w{1,4}\d?/\w{1,4}\d?|units?|[kmcn]?[mgsl]\d?|[kmg]?wh?|[hkm]?pa"
     r"|usd|eur|gbp|pcs|ppm|ppb|days?|hours?|years?|min|h|t|lbs?|ft|deg ?[cf]?|count|text|number|string"
@@ -151,12 +153,31 @@ def _is_units(record: Sequence[str], numeric: frozenset[int]) -> bool:
     return 2 * units > len(cells) and not any(map(is_number, cells))
 
 
+def _are_years(record: Sequence[str], numeric: frozenset[int]) -> bool:
+    return all(index < len(record) and _YEAR.fullmatch(record[index].strip()) for index in numeric)
+
+
+def _is_subheading(record: Sequence[str], below: Records, numeric: frozenset[int]) -> bool:
+    """Rows under the names that look like numbers: `$000`, the `(1) (2) (3)` of official tables, a year for each."""
+    cells = [cell.strip() for cell in record if cell.strip()]
+    if len(cells) > 1 and cells == [f"({place})" for place in range(1, len(cells) + 1)]:
+        return 0 not in numeric or len(cells) > 2
+    if any(_THOUSANDS.fullmatch(cell) for cell in cells) and not any(_THOUSANDS.fullmatch(c) for r in below for c in r):
+        return all(_THOUSANDS.fullmatch(cell) or not is_number(cell) for cell in cells)
+    unlabelled = len(cells) == len(numeric) > 1 and bool(below) and sum(map(bool, below[0])) > len(cells)
+    values = [abs(parse(row[index], ".") - 2000) for row in below for index in numeric if index < len(row)]
+    return unlabelled and _are_years(record, numeric) and not any(distance < 500 for distance in values)
+
+
 def _names_with_numbers(record: Sequence[str], line: _Line, below: Records, numeric: frozenset[int]) -> bool:
     """Headers such as `store,2023,2024`, and the `,0,1` of a frame whose columns have no names."""
     cells = [cell.strip() for cell in record]
     if any(vocabulary.is_heading(cells[index]) for index in line.words):
         return not any(cells[index] == row[index] for row in below for index in line.words if index < len(row))
     counted = cells[1:] if cells[0] == "" else cells
+    years = [int(cells[index]) for index in sorted(numeric)] if _are_years(record, numeric) else []
+    if len(years) > 1 and years == list(range(years[0], years[0] + len(years))):
+        return bool(below) and not any(_are_years(row, numeric) for row in below)
     fractions = any("." in row[index] for row in below for index in numeric if index < len(row))
     return counted == [str(index) for index in range(len(counted))] and (fractions or cells[0] == "")
 
@@ -173,7 +194,11 @@ def _header_at(records: Records, index: int, numeric: frozenset[int]) -> Header:
             group = heading or group
             if name and name in repeated:
                 names[column] = f"{group} {name}".strip()
+            elif not name and not any(is_number(cell) or is_date(cell) or ":" in cell for cell in above):
+                names[column] = heading  # merged over both rows
     start = index + 1
-    while start < min(len(records), index + 3) and _is_units(records[start], numeric):
+    while start < min(len(records), index + 3) and (
+        _is_units(records[start], numeric) or _is_subheading(records[start], records[start + 1 : start + 20], numeric)
+    ):
         start += 1
     return Header(index + 1, tuple(names), start)

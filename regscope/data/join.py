@@ -171,9 +171,10 @@ def _guess_keys(catalog: Catalog, roles: Roles, model: Field | None, coder: Code
 def key_sets(keys: Sequence[Key]) -> Iterator[list[Key]]:
     """Sets of columns that may identify a row, likeliest first."""
     keys = [key for key in keys if not (key[0].is_index or vocabulary.is_row_counter(key[0].heading))]
-    ids = [key for key in keys if key[0].is_id]
+    units = [key for key in keys if vocabulary.names_a_unit(key[0].heading)]
+    ids = [key for key in keys if key[0].is_id] or units
     times = [key for key in keys if key not in ids and key[0].cells.kind == "date"]
-    labels = [key for key in keys if key not in ids and key[0].cells.kind == "text"]
+    labels = [key for key in keys if key not in ids + times and (key[0].cells.kind == "text" or key in units)]
     periods = [key for key in keys if key not in ids + times + labels and vocabulary.names_a_period(key[0].heading)]
     tried: list[list[Key]] = []
     singles = [[key] for key in (ids + times + labels)[:8]]

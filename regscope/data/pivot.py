@@ -26,16 +26,17 @@ class Pivot:
     positions: dict[str, Ints]  # for each model, its position in each observation, or -1
     unplaced: dict[str, Ints]  # rows with a blank key or model, by their reason in the ledger
 
-    def shared(self, values: Floats, models: Sequence[str]) -> tuple[Ints, Bools]:
+    def shared(self, values: Floats, models: Sequence[str], exact: bool = False) -> tuple[Ints, Bools]:
         """Where to read a value that an observation's rows should agree on, and where they do not."""
         source = self.first.copy()
-        differs = np.zeros(len(source), np.bool_)
-        for turn, model in enumerate(models):
+        known, differs = np.zeros((2, len(source)), np.bool_)
+        for model in models:
             own = self.positions[model]
             present = (own >= 0) & np.isfinite(values[own])
-            known = np.isfinite(values[source]) & (turn > 0)
-            differs |= present & known & ~_agree(values[own], values[source])
-            source = np.where(present & ~known, own, source)
+            ours, theirs = values[own], values[source]
+            differs |= present & known & ~(ours == theirs if exact else _agree(ours, theirs))
+            source = np.where((own >= 0) & ~known, own, source)
+            known |= present
         return source, differs
 
 
@@ -50,7 +51,10 @@ def model_column(catalog: Catalog, roles: Roles) -> Field | None:
         if not found:
             raise catalog.unknown(roles.model_column, [0])
         return found[0]
-    named = [field for field in catalog.within(0) if vocabulary.names_model_column(field.heading)]
+    named = [field for field in catalog.within(0) if vocabulary.model_column_rank(field.heading)]
+    # What the truth has too describes the observation, as the model of a car does.
+    named = [field for field in named if not (catalog.truth and catalog.matching(field.own_name, [catalog.truth]))]
+    named.sort(key=lambda field: -vocabulary.model_column_rank(field.heading))
     named = [field for field in named if field.cells.kind == "text" and not field.cells.is_empty()] or [
         field for field in named if field.is_id
     ]
@@ -103,7 +107,7 @@ class Pivoter:
     def _guess_keys(self, actual: Field, predicted: Sequence[Field]) -> list[Field]:
         """Columns that stand once for each model, and under which the models have the same actual."""
         candidates = [
-            field for field in self._candidates(actual, predicted) if not vocabulary.names_model_column(field.heading)
+            field for field in self._candidates(actual, predicted) if vocabulary.model_column_rank(field.heading) < 2
         ]
         counters: list[list[Key]] = [
             [[field]] for field in candidates if field.is_index or vocabulary.is_row_counter(field.heading)

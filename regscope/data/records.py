@@ -117,6 +117,8 @@ def _rows(document: Any, name: str) -> Iterable[Any]:
     if lists:
         if len(set(map(len, lists.values()))) > 1:
             raise InputError(f"The lists in {name} differ in length, so they do not form a table.")
+        count = len(next(iter(lists.values())))
+        lists |= {key: value for key, value in _flat(document) if isinstance(value, list) and len(value) == count}
         return (dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True))
     if document and all(isinstance(value, dict) for value in document.values()):
         inner = list(dict.fromkeys(key for value in document.values() for key in value))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from regscope.data import limits
+from regscope.data import arrow, limits
 from regscope.errors import InputError
 from regscope.progress import Progress
 
@@ -19,15 +19,17 @@ _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FORMULA = re.compile(
     rb'<c r="([A-Z]+)(\d+)"([^>]*)>\s*<f\b(?:[^>]*/>|[^>]*>[^<]*</f>)\s*(?:<v>([^<]*)</v>|<v ?/>)?\s*</c>'
 )
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_BARE_ODS_FORMULA = re.compile(rb"table:formula=[^<]*(?:/>|></table:table-cell>)")
 
 
 class Package:
-    """An xlsx file's parts. For the other kinds of workbook it finds nothing."""
+    """The parts of an xlsx or ods file. In an xls file it finds nothing."""
 
     def __init__(self, path: Path, name: str) -> None:
         self._path, self._name = path, name
         self._parts: dict[str, str] = {}
-        self._left_to_calculate = False
+        self._left_to_calculate = self._open_document = False
         with path.open("rb") as file:
             if file.read(2) != b"PK":
                 return
@@ -36,6 +38,7 @@ class Package:
             if not any(member.startswith("xl/") or member == "content.xml" for member in members):
                 raise InputError(f"{name} is a zip archive and not a workbook. Unpack it, and open the table in it.")
             limits.check_memory(name, 3 * sum(member.file_size for member in archive.infolist()))
+            self._open_document = "content.xml" in members
             if {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(members):
                 self._index(archive)
 
@@ -80,6 +83,8 @@ class Package:
 
     def uncalculated(self, title: str, progress: Progress) -> list[tuple[int, int]]:
         """Row and column, from 0, of formulas that a script wrote with no result, or with a zero in its place."""
+        if self._open_document:
+            return list(self._uncalculated_in_ods(title, progress))
         empty, zeros, calculated = [], [], set()
         for xml in self._xml(title, progress):
             for letters, row, attributes, value in _FORMULA.findall(xml) if b"<f" in xml else ():
@@ -91,6 +96,25 @@ class Package:
                 else:
                     empty.append(place)
         return empty + [place for place in zeros if self._left_to_calculate and place[1] not in calculated]
+
+    def _uncalculated_in_ods(self, title: str, progress: Progress) -> Iterator[tuple[int, int]]:
+        with zipfile.ZipFile(self._path) as archive:
+            content = archive.read("content.xml")
+        if not _BARE_ODS_FORMULA.search(content):
+            return
+        sheets = arrow.patiently(lambda: ElementTree.fromstring(content), progress).iter(f"{_ODS}table")
+        row = 0
+        for line in next(sheet for sheet in sheets if sheet.get(f"{_ODS}name") == title).iter(f"{_ODS}table-row"):
+            column = 0
+            for cell in line:
+                if (
+                    f"{_ODS}formula" in cell.attrib
+                    and not len(cell)
+                    and not any(key.endswith("value") for key in cell.attrib)
+                ):
+                    yield row, column
+                column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+            row += int(line.get(f"{_ODS}number-rows-repeated", 1))
 
 
 def _column_number(letters: bytes) -> int:

@@ -102,9 +102,9 @@ class Splitter:
         aligned = self.dialect.separator == " "
         lines = re.split(r"\r\n?|\n", text) if aligned else []
         columns: dict[int, list[str]] = {index: [] for index in wanted}
-        split = Split(0, {})
+        split, written = Split(0, {}), 0
         for record in self.dialect.records(text):
-            if len(record) != width:
+            if (written := len(record)) != width:
                 if aligned and len(wider := re.split(r"\s{2,}", lines[split.count].strip())) == width:
                     record = wider
                 elif self._is_misfit(record, aligned):
@@ -113,6 +113,8 @@ class Splitter:
             for index, cells in columns.items():
                 cells.append(record[index])
             split.count += 1
+        if 0 < written < self._usually_filled and not text.endswith(("\n", "\r")):
+            split.misfits = sorted({*split.misfits, split.count - 1})  # the file is cut short, perhaps inside a number
         split.columns = {index: arrow.from_texts(cells) for index, cells in columns.items()}
         return split
 

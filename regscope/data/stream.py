@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 import re
 import zlib
 from collections.abc import Generator, Iterable, Iterator
@@ -16,7 +17,8 @@ from regscope.errors import InputError
 FIRST_BLOCK_BYTES = 2**18
 BLOCK_BYTES = 2**19  # small enough for the allocator to reuse, which measures faster
 
-_ENCODING_HINT = "Name it with --encoding."
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODING_HINT = "Name it with --encoding; UTF-16 with no byte-order mark is utf-16-le."
 _CONTROL = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -74,10 +76,11 @@ class TextStream:
 def _detect(sample: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if best is None:
+    # The library's own ranking goes by language, and takes a UTF-8 minus sign among digits for Windows-1252.
+    fitting = [match.encoding for match in from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)]
+    if not fitting:
         raise _not_text(name)
-    return codecs.lookup(best.encoding).name
+    return codecs.lookup(min(fitting, key=_ENCODINGS.index)).name
 
 
 def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
@@ -91,7 +94,7 @@ def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
 def _not_text(name: str) -> InputError:
     return InputError(
         f"{name} is not a table that RegScope reads: it is binary or damaged, or text in an unusual encoding.",
-        "Name an encoding with --encoding.",
+        "Name an encoding with --encoding, such as utf-16-le.",
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,14 +12,18 @@ from regscope.data.cells import Cells, row_at
 from regscope.progress import Progress
 
 _SUM = r"(?:grand |sub-? ?)?totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|合計|合计|итого"
-_SCORE = r"r?mse|mape|medae|rmsle|std\.? ?(?:dev)?|stdev"
+_SCORE = r"r?mse|[sw]?mape|wape|medae|rmsle|kge|pbias|correlation|r[- ]?squared?|std\.? ?(?:dev)?|stdev"
 # These may as well be a rating, a segment or a person, so they need something to back them.
-_WORD = r"overall|all|average|avg|mean|median|mittelwert|moyenne|sd|min|max|minimum|maximum|count|mae|r2|r²|bias"
+_WORD = (
+    r"overall|all(?: \w+)?|ytd|full year|average|avg|mean|median|mittelwert|moyenne|sd|variance|min|max|minimum"
+    r"|maximum|count|mae|r\^?2|r²|bias|nse|corr"
+)
 _PLAIN_LABEL, _LABEL = (
     re.compile(rf"\W*(?:{words})(?:\W*|\s*\(.*\))", re.IGNORECASE)
     for words in (f"{_SUM}|{_SCORE}", f"{_SUM}|{_SCORE}|{_WORD}")
 )
 _MENTION = rf"\b(?:{_SUM}|ergebnis|result)\b|合計|合计|итого"
+_LONGER_PERIOD = r"^\s*(?:q[1-4]|h[12]|fy|ytd)\b"  # among months
 _LAST_ROWS = 60
 _MOST_SUBTOTALS = 2000
 _SHEET_ROWS = 1_048_576  # subtotals come from spreadsheets, which hold no more
@@ -37,10 +41,21 @@ class Totals:
             return []
         near = max(0, len(self._skipped) - _LAST_ROWS)
         last = (near + np.flatnonzero(~self._skipped[near:])).tolist()
-        totals = {*self._labelled(last), *(self._subtotals() if len(self._skipped) <= _SHEET_ROWS else ())}
-        if len(last) > 2 and not totals and self._is_bare(last[-1], last[-2]):
+        totals = {*self._labelled(last), *self._opening()}
+        for mention, most in ((_MENTION, _SHEET_ROWS), (_LONGER_PERIOD, _MOST_SUBTOTALS)):
+            totals.update(self._subtotals(mention) if len(self._skipped) <= most else ())
+        last = [position for position in last if position not in totals]
+        if len(last) > 2 and self._is_bare(last[-1], last[-2]):
             totals.add(last[-1])
         return sorted(totals)
+
+    def _opening(self) -> Iterator[int]:
+        """Summaries above the data, whose labels stand in a column of dates or numbers."""
+        for position in np.flatnonzero(~self._skipped[:_LAST_ROWS]).tolist():
+            label = self._columns[0].texts_at(np.array([position]), self._progress)[0].strip()
+            if self._columns[0].kind == "text" or not _LABEL.fullmatch(label):
+                return
+            yield position
 
     def _label(self, position: int, above: Sequence[int]) -> tuple[int, str] | None:
         """The column and the word by which a row calls itself a summary, unless rows above have that name too."""
@@ -66,7 +81,7 @@ class Totals:
                 self._columns[index].kind != "text"
                 or (leads and (_PLAIN_LABEL.fullmatch(word) or word == "MAE" or len(labels) - offset > 2))
                 or self._is_set_apart(position)
-                or self._agreeing(position, slice(0, position), 1e-3) >= self._needed
+                or self._agreeing(position, slice(0, position), 1e-3, rounded=True) >= self._needed
             ):
                 return last[start + offset :]
         return []
@@ -96,7 +111,9 @@ class Totals:
             for values in (cells.values(self._progress) for cells in self._measures)
         )
 
-    def _agreeing(self, position: int, rows: slice, tolerance: float, without: Sequence[int] = ()) -> int:
+    def _agreeing(
+        self, position: int, rows: slice, tolerance: float, without: Sequence[int] = (), rounded: bool = False
+    ) -> int:
         """In how many columns the row holds the sum or the mean of `rows`."""
         agreeing = 0
         for cells in self._measures:
@@ -107,17 +124,18 @@ class Totals:
             if len(part):
                 total, spread = float(part.sum()), float(part.max()) - float(part.min())
                 is_sum = total != 0 and math.isclose(value, total, rel_tol=tolerance)
-                agreeing += is_sum or (len(part) > 2 and abs(value - total / len(part)) < 3 * tolerance * spread)
+                slack = max(3 * tolerance * spread, 0.5 if rounded and spread >= 10 and value.is_integer() else 0)
+                agreeing += is_sum or (len(part) > 2 and abs(value - total / len(part)) < slack)
         return agreeing
 
-    def _subtotals(self) -> list[int]:
+    def _subtotals(self, mention: str) -> list[int]:
         """Rows anywhere that mention a total and add up: a group's rows above them, or all the others."""
         mentions: set[int] = set()
         for cells in self._columns:
             if cells.kind == "number" and not (len(cells.loose) and np.isnan(cells.values(self._progress)).any()):
                 continue
             for place, strings in arrow.pieces(cells.loose, self._progress):
-                slots = place.start + np.flatnonzero(arrow.matches(strings, _MENTION, ignore_case=True))
+                slots = place.start + np.flatnonzero(arrow.matches(strings, mention, ignore_case=True))
                 mentions.update((slots if cells.places is None else cells.places[slots]).tolist())
         end = len(self._skipped)
         candidates = sorted(position for position in mentions if position < end and not self._skipped[position])

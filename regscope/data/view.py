@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,10 @@ import pyarrow.compute as pc
 from regscope.arrays import Bools, Floats, Ints
 from regscope.data import arrow, dates
 from regscope.data.arrow import Strings
-from regscope.data.catalog import Field
+from regscope.data.catalog import Catalog, Field
 from regscope.data.keys import dense
+from regscope.data.vocabulary import fold
+from regscope.errors import InputError
 from regscope.progress import Progress
 
 Picks = Ints | slice  # a slice spares a clean file every copy; -1 says that the table has no such row
@@ -109,6 +112,21 @@ class View:
         if named.all():
             return codes
         return dense(np.where(named[codes], codes, -1 - np.arange(len(codes), dtype=np.int32)), progress)[0]
+
+
+def find_view(views: Mapping[str, View], catalog: Catalog, name: str) -> str:
+    """The name under which `views` has that column, or that model of a long layout."""
+    if name in views:
+        return name
+    if len(alike := [known for known in views if fold(known) == fold(name)]) == 1:
+        return alike[0]
+    field = catalog.find(name)
+    if field.name not in views:
+        raise InputError(
+            f"{field.name} differs between the models' rows in {field.table.source.name}, so it describes a model and "
+            "not an observation. Choose a column that is the same for every model."
+        )
+    return field.name
 
 
 def _natural(text: str) -> list[str | int]:

@@ -20,7 +20,7 @@ _PREDICTED = _set(
     "sim simulated simulation qsim calc calculated computed estimated modelled modeled scored oof prognose "
     "vorhersage prédit prévision predicho"
 )
-_PERHAPS_PREDICTED = _set("p fit est estimate guess output fc mod label score")
+_PERHAPS_PREDICTED = _set("p pre fit est estimate guess output fc mod label score")
 _MODELS = _set(
     "model baseline benchmark champion challenger ensemble blend stacked stacking naive snaive persistence ols lm glm "
     "gam lr linear linreg regression regressor ridge lasso elasticnet enet glmnet huber rf forest randomforest ranger "
@@ -40,6 +40,9 @@ _FEATURES = _set(
     "week weekday quarter time date lat lon latitude longitude temp temperature precip area size rooms height "
     "trend seasonal weekly yearly daily holidays terms encoded count ds cutoff period"
 )
+_ABOUT_PREDICTIONS = _set("horizon lead step year month date time id is flag accuracy version rank count")
+_SPLITS = _set("train test val valid validation")
+_UNITS = _set("store shop item product dept department station site plant customer")
 _IDS = _set("id ids uuid guid key index idx rownames rowname rowid rownum inst sku")
 _WHOLE_IDS = _set("row no nr num number obs# # n° case record instance sample unnamed")
 _ROW_COUNTERS = _set("index idx row rownames rowname rowid rownum inst unnamed")
@@ -48,6 +51,7 @@ _MODEL_COLUMNS = _set(
     "model models modelname modelid modeldesc modeltype method methodname algorithm algo estimator learner learnerid "
     "regressor forecaster wflowid modell"
 )
+_PERHAPS_MODEL_COLUMNS = _set("config variable variant approach")  # tune, melt, and by hand
 _TIMES = _set("ds date time datetime timestamp day period month week datum fecha")
 _OTHER_TIMES = _set("cutoff origin created updated modified issued exported run birth dob born")
 _TITLES = _set("review report results export summary comparison analysis vs versus")
@@ -82,6 +86,27 @@ def stem(name: str) -> frozenset[str]:
 
 def says_predicted(name: str) -> bool:
     return any(word in _PREDICTED or word.endswith(("pred", "preds")) for word in words(name))
+
+
+def describes_a_prediction(name: str, actual: str) -> bool:
+    """forecast_year, is_forecast, and broom's .hat, which is a leverage."""
+    own = words(name) - words(actual)
+    return name == ".hat" or (bool(own & _ABOUT_PREDICTIONS) and not any(map(str.isdigit, own)))
+
+
+def is_of_another_split(name: str, actual: str) -> bool:
+    """pred_train, where the actual is y_test."""
+    ours = words(actual) & _SPLITS
+    return "train" in (words(name) & _SPLITS) ^ ours and bool(ours and words(name) & _SPLITS)
+
+
+def may_count_rows(name: str) -> bool:
+    """Statistics packages number their rows under these names."""
+    return _compact(name) in ("obs", "observation", "sim", "simulation")
+
+
+def names_a_lag(name: str) -> bool:
+    return bool(words(name) & {"lag", "lagged", "rolling", "prev", "previous"})
 
 
 def hints_predicted(name: str) -> bool:
@@ -153,7 +178,12 @@ def is_id(name: str) -> bool:
 
 def is_row_counter(name: str) -> bool:
     """An index that a tool added, which says nothing about which row is which in another file."""
-    return bool(words(name) & _ROW_COUNTERS) and is_id(name)
+    return bool(words(name) & _ROW_COUNTERS) and is_id(name) and fold(name) != "row_id"  # Kaggle's key
+
+
+def names_a_unit(name: str) -> bool:
+    """Something that is numbered rather than measured."""
+    return _compact(name) in _UNITS
 
 
 def names_a_group(name: str) -> bool:
@@ -165,8 +195,9 @@ def may_cluster(name: str) -> bool:
     return _compact(name) == "id" or names_a_group(name)
 
 
-def names_model_column(name: str) -> bool:
-    return _compact(name) in _MODEL_COLUMNS
+def model_column_rank(name: str) -> int:
+    """How plainly the name says that the column names the models: 0 to 2."""
+    return 2 if _compact(name) in _MODEL_COLUMNS else int(_compact(name) in _PERHAPS_MODEL_COLUMNS)
 
 
 def time_rank(name: str) -> int:
@@ -186,6 +217,10 @@ def names_a_role(name: str) -> bool:
 
 def is_heading(name: str) -> bool:
     return names_a_role(name) or _compact(name) in _IDS | _TIMES | {"name", "store", "region", "product", "item"}
+
+
+def names_a_residual(name: str) -> bool:
+    return bool(words(name) & {"resid", "residuals"}) or _compact(name) in ("error", "residual")
 
 
 def names_an_error(name: str, actual: str) -> bool:

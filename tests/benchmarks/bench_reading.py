@@ -16,25 +16,33 @@ MEASURE = """
 import json, resource, sys, time
 started = time.perf_counter()
 {imports}
-imported = time.perf_counter()
+imported, spent = time.perf_counter(), time.process_time()
 {work}
-ended = time.perf_counter()
-print(json.dumps([ended - imported, ended - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+ended, spent = time.perf_counter(), time.process_time() - spent
+print(json.dumps([ended - imported, spent, ended - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
 """
-PANDAS = MEASURE.format(imports="import pandas", work="pandas.read_csv(sys.argv[1])")
-REGSCOPE = MEASURE.format(
-    imports="""
+IMPORTS = """
 from regscope.data.align import align
 from regscope.data.load import read_table
 from regscope.data.source import Inputs, Roles, Source
 from regscope.progress import Progress
-""",
-    work="""
+"""
+READ = """
 source = Source.of_file(sys.argv[1])
-dataset = align(Inputs(source), [read_table(source, Progress())], Roles(), Progress())
+table = read_table(source, Progress())
+assert table.count == int(sys.argv[2])
+"""
+ALIGN = """
+dataset = align(Inputs(source), [table], Roles(), Progress())
 assert len(dataset.predictions) == 3 and len(dataset.actual) == int(sys.argv[2])
-""",
-)
+"""
+SIDES = {
+    "pandas.read_csv": MEASURE.format(imports="import pandas", work="pandas.read_csv(sys.argv[1])"),
+    # The parser that RegScope uses, with nothing around it.
+    "Arrow alone": MEASURE.format(imports="import pyarrow.csv", work="pyarrow.csv.read_csv(sys.argv[1])"),
+    "read_table": MEASURE.format(imports=IMPORTS, work=READ),
+    "with align": MEASURE.format(imports=IMPORTS, work=READ + ALIGN),
+}
 WRITE = """
 import sys
 import numpy as np, pyarrow as pa, pyarrow.compute as pc, pyarrow.csv
@@ -54,17 +62,19 @@ def run(script, *arguments):
 
 
 def main():
-    print("RegScope's read and align, as a ratio to pandas.read_csv")
-    print(f"{'rows':>12} {'id':>8} {'time':>7} {'with imports':>13} {'peak memory':>12} {'seconds':>8}")
+    print("Ratios to pandas.read_csv. On a busy machine, trust CPU time over wall time.")
+    print(f"{'rows':>12} {'id':>8} {'':<16} {'wall':>6} {'CPU':>6} {'with imports':>13} {'memory':>7} {'seconds':>8}")
     for rows in [int(argument) for argument in sys.argv[1:]] or [1_000_000, 10_000_000]:
         for ids in ("integer", "text"):
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "predictions.csv")
                 run(WRITE, path, rows, ids)
-                turns = [[json.loads(run(side, path, rows)) for side in (REGSCOPE, PANDAS)] for _ in range(REPEATS)]
-            ours, theirs = ([min(figures) for figures in zip(*side, strict=True)] for side in zip(*turns, strict=True))
-            time, whole, memory = (mine / other for mine, other in zip(ours, theirs, strict=True))
-            print(f"{rows:>12,} {ids:>8} {time:>7.2f} {whole:>13.2f} {memory:>12.2f} {ours[0]:>8.2f}")
+                turns = [[json.loads(run(side, path, rows)) for side in SIDES.values()] for _ in range(REPEATS)]
+            best = [[min(figures) for figures in zip(*side, strict=True)] for side in zip(*turns, strict=True)]
+            for name, figures in zip(SIDES, best, strict=True):
+                wall, cpu, whole, memory = (own / other for own, other in zip(figures, best[0], strict=True))
+                ratios = f"{wall:>6.2f} {cpu:>6.2f} {whole:>13.2f} {memory:>7.2f}"
+                print(f"{rows:>12,} {ids:>8} {name:<16} {ratios} {figures[0]:>8.2f}")
 
 
 if __name__ == "__main__":

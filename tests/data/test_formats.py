@@ -3,6 +3,8 @@
 import gzip
 import hashlib
 import random
+import re
+import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -43,7 +45,7 @@ WRITERS = {
     "in.csv.gz": lambda path: FRAME.to_csv(path, compression={"method": "gzip", "mtime": 0}),
     "in.xlsx": lambda path: FRAME.to_excel(path),
     "in.xls": write_xls,
-    "in.ods": lambda path: FRAME.to_excel(path),
+    "in.ods": lambda path: FRAME.to_excel(path, engine="odf"),
     "in.parquet": lambda path: FRAME.set_index("date").to_parquet(path),
     "in.feather": lambda path: FRAME.astype({"code": "category"}).to_feather(path),
     "in.jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True, date_format="iso"),
@@ -184,3 +186,18 @@ def test_digest_and_staleness(tmp_path):
     assert second.is_stale()
     with pytest.raises(InputError, match="has changed"):
         second.digest(Progress())
+
+
+def test_a_formula_that_was_never_calculated_in_ods(tmp_path):
+    written, path = tmp_path / "written.ods", tmp_path / "in.ods"
+    pd.DataFrame({"y": [10, 20, 30], "p": [11, 777, 33]}).to_excel(written, index=False, engine="odf")
+    formula = b'<table:table-cell table:formula="of:=[.A3]+2"/>'
+    with zipfile.ZipFile(written) as original, zipfile.ZipFile(path, "w") as archive:
+        for name in original.namelist():
+            archive.writestr(name, re.sub(rb'<table:table-cell [^>]*"777".*?cell>', formula, original.read(name)))
+    assert ledger(dataset_of(path)) == {"p is a formula that was never calculated": [3]}
+
+
+def test_lists_of_predictions_inside_an_object():
+    dataset = dataset_of('{"y_true": [10, 20], "predictions": {"rf": [11, 23]}, "fit": {"folds": [1, 2, 3]}}')
+    assert numbers(dataset) == ([10, 20], {"predictions.rf": [11, 23]})

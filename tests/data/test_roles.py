@@ -36,6 +36,15 @@ def table(header):
         ("=weight,~predicted_weight,height", "weight", ["predicted_weight"]),
         ("=temp_max_obs,~temp_max_pred", "temp_max_obs", ["temp_max_pred"]),
         ("=y,~xgb_mae,lgbm_mae,~rf_max_depth_5", "y", ["xgb_mae", "rf_max_depth_5"]),
+        ("#Obs,=y,~pred", "y", ["pred"]),
+        ("#Observation,=Strength,~Fit,Resid", "Strength", ["Fit"]),
+        ("#sim,=obs,~pred", "obs", ["pred"]),
+        ("=mpg,wt,~.fitted,.resid,.hat,.cooksd", "mpg", [".fitted"]),
+        ("#forecast_horizon,#prediction_id,is_forecast,=actual,~forecast", "actual", ["forecast"]),
+        ("=actual,~forecast,~forecast_month_ahead", "actual", ["forecast", "forecast_month_ahead"]),
+        ("=y,~mean,mean_se,~mean_ci_lower,~obs_ci_lower,~obs_ci_upper", "y", ["mean"]),
+        ("=sales,~forecast,~sales_lag1", "sales", ["forecast"]),
+        ("y_train,pred_train,=y_test,~pred_test", "y_test", ["pred_test"]),
         ("=truth,~response", "truth", ["response"]),
         ("=mpg,~.pred,trees", "mpg", [".pred"]),
         ("=y,~a,~b,~lag_1", "y", ["a", "b"]),
@@ -52,6 +61,7 @@ def test_habits_of_the_usual_tools(header, actual, predicted):
     ("header", "topic", "first_choices"),
     [
         ("rooms,area,=price", "target", ("price",)),
+        ("#Observation,~Predicted Y,Residuals", "actual", ("Residuals",)),
         ("=a (observed),b (observed),~a,b", "actual", ("a (observed)", "b (observed)")),
         ("=price,~cost,~prediction", "actual", ("price", "cost")),
     ],
@@ -141,3 +151,25 @@ def test_day_or_month_is_asked_only_where_it_matters():
 def test_a_weak_model_in_a_forecast_table_is_still_a_model():
     frame = pd.DataFrame({"unique_id": "a", "ds": range(6), "y": [0, 4, 0, 1, 9, 0], "AutoDeepAR": [2.3, 2.4] * 3})
     assert list(dataset_of(frame.assign(Naive=[1, 0, 4, 0, 1, 9])).predictions) == ["AutoDeepAR", "Naive"]
+
+
+@pytest.mark.parametrize(
+    ("text", "actual"),
+    [("obs,rf,xgb\n1,2,3\n2,3,4\n3,4,5\n", "obs"), ("Obs,y,pred\n17,10,11\n3,20,23\n44,30,28\n", "y")],
+)
+def test_obs_in_a_tiny_file(text, actual):
+    assert dataset_of(text).actual_name == actual
+
+
+@pytest.mark.parametrize(
+    ("header", "days", "order"),
+    [
+        ("stamp,local_day", "212", "stamp"),
+        ("stamp,date", "212", "stamp"),
+        ("stamp,date", "121", "date"),
+        ("shipped,ordered", "121", ""),
+    ],
+)
+def test_the_finest_of_the_dates_that_agree_is_the_order(header, days, order):
+    rows = [f"2024-01-01 {hour}:00,2024-01-0{day},1,2" for hour, day in zip((23, 21, 22), days, strict=True)]
+    assert dataset_of("\n".join([f"{header},y,p", *rows])).roles.order == order

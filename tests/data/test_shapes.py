@@ -120,3 +120,54 @@ def test_cells_of_the_row_table():
     for row in (1, 4, 7, 10**30):
         with pytest.raises(InputError, match="not a data row"):
             dataset.observations([row])
+
+
+DESCRIBED = ",id,model,family,site,y,p\n0,1,a,tree,N,10,11\n1,2,a,tree,,20,21\n2,2,b,line,S,20,25\n3,1,b,line,N,10,9\n"
+
+
+def test_a_long_layout_shows_shared_columns_and_each_prediction():
+    dataset, both = dataset_of(DESCRIBED), np.arange(2)
+    assert [column.name for column in dataset.columns] == ["id", "site", "y", "a", "b"]
+    assert (dataset.cells("site", both), dataset.cells("b", both)) == (["N", "S"], ["9", "25"])
+    assert dataset.numbers("a").tolist() == dataset.sort_key("a").tolist() == [11, 21]
+    assert dataset.column(" B ").name == "b"
+    alone = changed(dataset, hidden_models=("a",))
+    assert (alone.cells("family", both), alone.columns[-1].name) == (["line", "line"], "b")
+
+
+@pytest.mark.parametrize("name", ["family", "model", "p"])
+def test_a_column_that_describes_a_model_has_no_role(name):
+    dataset = dataset_of(DESCRIBED)
+    for use in (dataset.labels, lambda _: changed(dataset, order=name), lambda _: changed(dataset, cluster=name)):
+        with pytest.raises(InputError, match=f"{name} differs between the models' rows"):
+            use(name)
+
+
+def test_a_model_named_like_a_column():
+    dataset = dataset_of(DESCRIBED.replace(",b,", ",site,"))
+    assert (dataset.labels("site")[1], dataset.numbers("site (p)").tolist()) == (("N", "S"), [9, 25])
+
+
+@pytest.mark.parametrize(
+    "header", ["id,variable,actual,value", ".row,.config,mpg,.pred", "store,Variant,y,p", "row_id,model,y,p"]
+)
+def test_other_names_in_a_long_layout(header):
+    dataset = dataset_of(f"{header}\n1,a,10,11\n2,a,20,21\n2,b,20,22\n1,b,10,9\n")
+    assert numbers(dataset) == ([10, 20], {"a": [11, 21], "b": [9, 22]})
+
+
+def test_a_column_that_the_truth_shares_names_no_models():
+    rows = "date,variable,{}\n2024-01-01,rain,{}\n2024-01-01,flow,{}\n"
+    assert numbers(dataset_of(rows.format("p", 3, 21), rows.format("y", 2, 20))) == ([2, 20], {"p": [3, 21]})
+
+
+def test_numbered_things_are_keys():
+    truth = "store,date,sales\n1,2024-01-02,20\n1,2024-01-01,10\n"
+    assert dataset_of("store,date,sales\n1,2024-01-01,11\n2,2024-01-02,23\n", truth).actual.tolist() == [10]
+    assert dataset_of("row_id,y\n1,11\n2,23\n", "row_id,y\n2,20\n1,10\n").actual.tolist() == [10, 20]
+
+
+def test_files_that_disagree_on_the_actual():
+    dataset = dataset_of("id,y,rf\n1,10,11\n2,20,21\n", others=["id,y,xgb\n1,10.001,12\n2,77,75\n"])
+    assert codes(dataset) == ["actuals_differ"]
+    assert "other1.csv has other values of y for row 3." in dataset.notices[0].text

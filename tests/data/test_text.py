@@ -41,6 +41,12 @@ CLEAN = ([10, 20, 35], {"p": [11, 24.5, 31]})
         ("y,p\n10,11\ny,p\n20,24.5\n35,31\n", [2, 4, 5]),
         ("shop,y,p\na,10,11\nb,20,24.5\nc,35,31\n\nSource: sales desk\nConfidential\n", [2, 3, 4]),
         ("y,p\n10,11\n20,24.5\n35,31\n\nRows,3\nBy,Ann\n", [2, 3, 4]),
+        ('"n,y,p"\n"""a, b"",10,11"\n"c,20,24.5"\n"d,35,31"\n', [2, 3, 4]),
+        ('n,y,p\n"""a, b"",10,11"\nc,20,24.5\nd,35,31\n', [2, 3, 4]),
+        ('"y;p"\n"10;11"\n"20;24,5"\n"35;31"\n', [2, 3, 4]),
+        ("shop,y,p\n,$000,$000\na,10,11\nb,20,24.5\nc,35,31\n", [3, 4, 5]),
+        ("shop,y,p\n(1),(2),(3)\na,10,11\nb,20,24.5\nc,35,31\n", [3, 4, 5]),
+        ("shop,y,p\n,2024,2024\na,10,11\nb,20,24.5\nc,35,31\n", [3, 4, 5]),
         ("tags,y,p\na;1;b,10,11\nc;2;d,20,24.5\ne;3;f,35,31\n", [2, 3, 4]),
     ],
 )
@@ -218,3 +224,46 @@ def test_the_preview_shows_what_was_detected():
 
 def test_the_preview_outlives_a_choice_that_fails():
     assert preview(source_of("y,p\n1,2\n", header_row=9)).cells == (("1", "2"),)
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        ("shop,y,p\na,10,11\nb,20,24.5\nc,35,31\nAll shops,65,66.5\n", [5]),
+        ("shop,y,p\na,10,11\nb,20,24.5\nc,35,31\nAverage,22,22\n", [5]),
+        ("shop,y,p\na,10,11\nb,20,24.5\nc,35,31\n,65,66.5\nMAPE,,0.1\n", [5, 6]),
+        ("id,y,p\n1,10,11\n2,20,24.5\n3,35,31\nNSE,0.8,0.7\nCorrelation,1,0.9\n", [5, 6]),
+        ("id,y,p\nMean,21.7,22.2\n1,10,11\n2,20,24.5\n3,35,31\n", [2]),
+        ("month,y,p\nFeb,10,11\nMar,20,24.5\nQ1,30,35.5\nApr,35,31\n", [4]),
+        ("quarter,y,p\nQ1,10,11\nQ2,20,24.5\nQ3,35,31\n", []),
+        ("y,p,error\n10,11,-1\n20,24.5,-4.5\n35,31,4\n300,2", [5]),
+    ],
+)
+def test_summaries_and_a_cut_line_go_to_the_ledger(text, left_out):
+    dataset = dataset_of(text)
+    assert numbers(dataset) == CLEAN
+    assert [row for rows in ledger(dataset).values() for row in rows] == left_out
+
+
+@pytest.mark.parametrize(
+    "text", ["item;y;p\n1.1;1.250;1.190\n1.2;950;900\n", 'tags,y,p\n"1,2","1,250","1,190"\n"3,4",950,900\n']
+)
+def test_codes_do_not_turn_thousands_into_decimals(text):
+    with pytest.raises(Question, match="--decimal"):
+        dataset_of(text)
+
+
+def test_one_column_of_decimal_commas():
+    dataset = dataset_of("pred\n11,5\n23,5\n", "y\n10,5\n20\n", by_position=True)
+    assert numbers(dataset) == ([10.5, 20], {"pred": [11.5, 23.5]})
+
+
+def test_names_that_are_years_or_span_two_rows():
+    assert preview(source_of("shop,2023,2024\na,10,11\nb,20,23\n")).columns == ("shop", "2023", "2024")
+    assert preview(source_of("Shop,Sales,\n,Actual,Forecast\na,10,11\n")).columns == ("Shop", "Actual", "Forecast")
+
+
+def test_utf8_with_no_word_in_it(tmp_path):
+    path = tmp_path / "in.txt"
+    path.write_text("y\tp\n5.5e\u22123\t1.5e\u22123\n5.5e\u22123\t1.5e\u22123\n", encoding="utf-8")
+    assert numbers(dataset_of(path)) == ([0.0055, 0.0055], {"p": [0.0015, 0.0015]})
