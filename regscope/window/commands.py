@@ -45,11 +45,14 @@ def menus(window: MainWindow) -> tuple[Menu, ...]:
     def is_open() -> bool:
         return session.result is not None
 
+    def is_steady() -> bool:
+        return is_open() and not session.is_loading
+
     def has_selection() -> bool:
-        return session.selection is not None
+        return session.selection is not None and is_steady()
 
     def has_exclusions() -> bool:
-        return is_open() and bool(session.spec.exclusions)
+        return is_steady() and bool(session.spec.exclusions)
 
     def show_view(index: int) -> None:
         window.workspace.tabs.setCurrentIndex(index)
@@ -62,10 +65,10 @@ def menus(window: MainWindow) -> tuple[Menu, ...]:
         Menu(RECENT_MENU, ()),
         Menu("Open &Example", tuple(Command(e.name, partial(window.open_example, e)) for e in EXAMPLES)),
         None,
-        Command("&Join Another File…", opening.choose_file_to_join, "", is_open),
-        Command("&Use These Settings on Another File…", opening.reuse_settings, "", is_open),
-        Command("Rea&ding Options…", opening.review_reading, "", is_open),
-        Command("Re&load", opening.reload, Key.Refresh, is_open),
+        Command("&Join Another File…", opening.choose_file_to_join, "", is_steady),
+        Command("&Use These Settings on Another File…", opening.reuse_settings, "", is_steady),
+        Command("Rea&ding Options…", opening.review_reading, "", is_steady),
+        Command("Re&load", opening.reload, Key.Refresh, is_steady),
         None,
         Command("&Save Project", saving.save, Key.Save, is_open),
         Command("Save Project &As…", partial(saving.save, ask=True), "Ctrl+Shift+S", is_open),
@@ -92,7 +95,7 @@ def menus(window: MainWindow) -> tuple[Menu, ...]:
         Command("Restore &All Rows", lambda: session.edit(exclusions=()), "", has_exclusions),
         Command("C&lear Selection", partial(session.select, None), "Esc", has_selection),
         None,
-        Command("&Notes…", lambda: window.workspace.edit_notes(), "", is_open),
+        Command("&Notes…", lambda: window.workspace.edit_notes(), "", is_steady),
     )
     view = (
         *(Command(name, partial(show_view, index), f"Ctrl+{index + 1}", is_open) for index, name in enumerate(VIEWS)),

@@ -12,6 +12,35 @@ if TYPE_CHECKING:
     from regscope.study.run import Cache
 
 
+@dataclass(frozen=True)
+class History:
+    """Every Spec that undo and redo can reach. It is a value, so a change that fails is simply dropped."""
+
+    specs: tuple[Spec, ...] = ()
+    position: int = -1
+
+    @property
+    def spec(self) -> Spec:
+        return self.specs[self.position]
+
+    def can_step(self, steps: int) -> bool:
+        return 0 <= self.position + steps < len(self.specs)
+
+    def stepped(self, steps: int) -> History:
+        return replace(self, position=self.position + steps)
+
+    def then(self, spec: Spec, merge: bool = False) -> History:
+        """With `merge`, the new Spec takes the place of the current one."""
+        kept = self.specs[: self.position + (not merge)]
+        if kept and kept[-1] == spec:
+            return History(kept, len(kept) - 1) if merge else self
+        return History((*kept, spec), len(kept))
+
+    def without(self, refused: Spec) -> History:
+        others = [at for at, spec in enumerate(self.specs) if spec is not refused or at == self.position]
+        return History(tuple(self.specs[at] for at in others), others.index(self.position))
+
+
 @dataclass(eq=False)
 class Document:
     project: Path | None = None
@@ -19,27 +48,11 @@ class Document:
     remark: str = ""  # said once it has opened
     saved: Spec | None = None
     cache: Cache | None = None
-    history: list[Spec] = field(default_factory=list)
-    position: int = -1
-    # Steps of one gesture, such as dragging a slider, are undone together.
-    gesture: str = ""
+    history: History = field(default_factory=History)  # up to what is shown
 
     @property
     def spec(self) -> Spec:
-        return self.history[self.position]
-
-    def record(self, spec: Spec, gesture: str) -> None:
-        if not self.history:
-            self.saved = spec
-        elif spec == self.spec:
-            return
-        keep = self.position + (0 if gesture and gesture == self.gesture else 1)
-        self.history[keep:] = [spec]
-        self.position, self.gesture = keep, gesture
-
-    def forget_latest(self) -> None:
-        del self.history[self.position :]
-        self.position, self.gesture = self.position - 1, ""
+        return self.history.spec
 
     def differs(self, spec: Spec) -> bool:
         """Whether closing would lose work. What is merely being looked at is not work."""

@@ -31,7 +31,7 @@ class Export(QObject):
         self._figures: list[tuple[str, Figure]] = []
         self._result: Result | None = None
         assert session.document is not None and session.document.cache is not None
-        spec, cache = session.spec, session.document.cache.fork()
+        spec, cache = session.spec_to_keep, session.document.cache.fork()
 
         def complete(progress: Progress) -> tuple[Result, list[tuple[str, Figure]]]:
             check_target(path, [source.path for source in spec.inputs.sources])

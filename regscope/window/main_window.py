@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings, Slot
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Slot
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
@@ -58,6 +58,7 @@ class MainWindow(QMainWindow):
         for menu in menus(self):
             self._fill(self.menuBar().addMenu(menu.text), menu)
         self.session.changed.connect(self._refresh)
+        self.session.requested.connect(self._refresh)
         self.session.opened.connect(self._adopt_recovered)
         self.session.selection_changed.connect(self._refresh_commands)
         self.worker.failed.connect(self.banner.report)
@@ -104,8 +105,7 @@ class MainWindow(QMainWindow):
             self.session.close_review()
 
     def cancel(self) -> None:
-        for lane in list(self.worker.activities):
-            self.worker.cancel(lane)
+        self.worker.interrupt()
         self.session.cancel()
 
     def export(self, suffix: str) -> None:
@@ -142,6 +142,11 @@ class MainWindow(QMainWindow):
         from regscope.window.help import About
 
         About(self).open()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.opening.notice_changes()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,10 +1,12 @@
 """Every way in: files, projects, pasted cells and examples, and the questions that they may raise."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QSettings, Signal, Slot
 from PySide6.QtWidgets import QApplication, QWidget
@@ -18,8 +20,12 @@ from regscope.study.options import build_spec, with_options
 from regscope.study.spec import PROJECT_SUFFIX, Spec
 from regscope.window import prompts
 from regscope.window.document import Document
-from regscope.window.session import REVIEW, Request, Session
-from regscope.window.status import Banner
+from regscope.window.session import Request, Session
+from regscope.window.status import Banner, Offers
+
+if TYPE_CHECKING:
+    from regscope.data.table import Table
+    from regscope.study.project import Project
 
 MOST_RECENT = 10
 OPEN_ALONE, AS_PREDICTIONS, AS_TRUTH = "Open it by itself", "Join its predictions", "Join its actuals"
@@ -32,6 +38,9 @@ class Opening(QObject):
         """`may_leave` settles any unsaved work, and says whether the open review may be replaced."""
         super().__init__(window)
         self._window, self._session, self._banner, self._may_leave = window, session, banner, may_leave
+        self._refusal = ""
+        self._change_is_told = False
+        session.requested.connect(self._withdraw_refusal)
         session.opened.connect(self._note_opened)
         session.failed.connect(self._explain)
 
@@ -63,29 +72,7 @@ class Opening(QObject):
     def open_project(self, path: Path, document: Document, options: Mapping[str, Any] | None = None) -> None:
         from regscope.study.project import load_project
 
-        project = load_project(path)
-        for index in project.missing():
-            source = project.spec.inputs.sources[index]
-            asked = f"{source.name} is no longer at {source.path}."
-            found = prompts.choose(self._window, asked, ["Find it…"]) and prompts.file_to_open(
-                self._window, source.name
-            )
-            if not found:
-                return
-            project, document.unsaved = project.relocated(index, found), True
-
-        def check(progress: Progress) -> Spec:
-            spec, changed = project.checked(progress)
-            if changed:
-                dropped = " Its exclusions are not applied, as they may now mean other rows." * bool(
-                    project.spec.exclusions
-                )
-                document.remark = f"{listing(changed)} has changed since the project was saved.{dropped}"
-                document.unsaved = True
-            return with_options(spec, options or {})
-
-        self._session.cancel()
-        self._session.worker.submit(REVIEW, check, partial(self._open, document=document))
+        self._open_checked(load_project(path), document, "the project was saved", options or {})
 
     def open_example(self, example: Example) -> None:
         if self._may_leave():
@@ -135,27 +122,62 @@ class Opening(QObject):
             self._open(for_another_file(replace(self._session.spec, roles=self._session.roles), path))
 
     def reload(self) -> None:
-        """Read the files again. Exclusions survive only if no file has changed."""
+        """Read the files again. Exclusions survive only if the content of no file has changed."""
+        from regscope.study.project import Project
+
         session = self._session
         assert session.result is not None and session.document is not None
-        stale = [table.source.name for table in session.result.dataset.tables if table.is_stale()]
-        if not stale:
+        tables = session.result.dataset.tables
+        if not any(table.is_stale() for table in tables):
             self._banner.say("Nothing has changed on disk.")
-        elif self._may_leave():
-            dropped = " Earlier exclusions are not applied, as they may now mean other rows." * bool(
-                session.spec.exclusions
-            )
-            document = Document(session.document.project, remark=f"{listing(stale)} has been read again.{dropped}")
-            self._open(replace(session.spec, exclusions=()), document)
+        elif not session.spec.exclusions or self._may_leave():
+            project = Project(session.spec_to_keep, tuple(map(_digest_as_read, tables)))
+            self._open_checked(project, Document(session.document.project, session.has_unsaved_work), "it was read", {})
+
+    def notice_changes(self) -> None:
+        """Say once that the numbers are no longer those of the file, as after it is mended in a spreadsheet."""
+        result = self._session.result
+        if result is None or self._change_is_told or self._session.is_loading:
+            return
+        if stale := [table.source.name for table in result.dataset.tables if table.is_stale()]:
+            self._change_is_told = True
+            told = f"{_have(stale)} changed or moved on disk. The numbers are still those from before."
+            self._banner.say(told, {"Reload": self.reload})
 
     def review_reading(self, request: Request | None = None, problem: InputError | None = None) -> None:
         """Show the preview, for the open review or for one that could not be opened."""
         from regscope.window.reading_dialog import ReadingDialog
 
-        if request is None:
-            assert self._session.document is not None
-            request = Request(self._session.spec, self._session.document)
-        ReadingDialog(self._window, self._session, request, problem).open()
+        session = self._session
+        if request is None and session.is_loading:
+            session.cancel()  # or it would replace the review that the dialog is about
+        document, spec = (request.document, request.spec) if request else (session.document, session.spec)
+        assert document is not None
+        ReadingDialog(self._window, session, document, spec, problem).open()
+
+    def _open_checked(self, project: Project, document: Document, since: str, options: Mapping[str, Any]) -> None:
+        """Ask for the files that have moved, and compare all with their hashes before any row is excluded."""
+        is_saved = document.project is not None
+        for index in project.missing():
+            source = project.spec.inputs.sources[index]
+            if not prompts.choose(self._window, f"{source.name} is no longer at {source.path}.", ["Find it…"]):
+                return
+            if not (found := prompts.file_to_open(self._window, source.name)):
+                return
+            project = project.relocated(index, found)
+            document.unsaved |= is_saved
+
+        def check(progress: Progress) -> Spec:
+            spec, changed = project.checked(progress)
+            if changed:
+                document.remark = f"{_have(changed)} changed since {since}. The numbers are those of the new content."
+                if project.spec.exclusions:
+                    document.remark += " The exclusions are not applied, as they may now mean other rows."
+                document.unsaved |= is_saved
+            return with_options(spec, options)
+
+        self._banner.hide()
+        self._session.open_checked(project.spec, document, check)
 
     def _open(self, spec: Spec, document: Document | None = None) -> None:
         self._banner.hide()
@@ -165,6 +187,7 @@ class Opening(QObject):
     def _note_opened(self) -> None:
         document = self._session.document
         assert document is not None
+        self._change_is_told = False
         if path := document.project or document.spec.inputs.main.path:
             self.remember(path)
         if document.remark:
@@ -172,17 +195,48 @@ class Opening(QObject):
 
     @Slot(object, object)
     def _explain(self, error: Exception, request: Request | None) -> None:
-        if request is None or not isinstance(error, InputError):
+        if not isinstance(error, InputError):
             self._banner.report(error)
-        elif isinstance(error, Question):
+        elif request is not None and isinstance(error, Question):
             self.review_reading(request, error)
         else:
-            result = self._session.result
-            inputs = request.spec.inputs
-            new = result is None or request.document is not self._session.document or inputs != result.spec.inputs
-            readable = all(source.path is None or source.path.is_file() for source in inputs.sources)
-            offers = {"Reading options…": partial(self.review_reading, request, error)} if new and readable else {}
-            self._banner.report(error, offers)
+            self._banner.report(error, self._ways_out(request, error) if request else {})
+            self._refusal = self._banner.message.text()
+
+    def _ways_out(self, request: Request, error: InputError) -> Offers:
+        session, spec, document = self._session, request.spec, request.document
+        is_open = document is session.document
+        if is_open and spec.inputs == document.spec.inputs:
+            return {}
+        if not all(source.path is None or source.path.is_file() for source in spec.inputs.sources):
+            return {}
+        offers = {"Reading options…": partial(self.review_reading, request, error)}
+        if not is_open:
+            document.cache = None  # the file may be mended before it is tried again
+            if spec.roles != Roles():
+                offers["Guess the columns again"] = partial(session.retry, document, without_columns(spec))
+        return offers
+
+    @Slot()
+    def _withdraw_refusal(self) -> None:
+        """It is out of date now, and its offers would replace the newer work without asking."""
+        self._banner.withdraw(self._refusal)
+
+
+def without_columns(spec: Spec) -> Spec:
+    """Without whatever names a column or a row."""
+    return replace(spec, roles=Roles(), exclusions=(), corrections=(), by="", predictors=())
+
+
+def _have(names: Sequence[str]) -> str:
+    return f"{listing(names)} {'has' if len(names) == 1 else 'have'}"
+
+
+def _digest_as_read(table: Table) -> str:
+    try:
+        return table.digest(Progress())
+    except InputError:
+        return ""  # it changed before it could be hashed
 
 
 def joined_with(spec: Spec, source: Source, as_truth: bool) -> Spec:

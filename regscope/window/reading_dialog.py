@@ -11,12 +11,14 @@ from regscope.data.load import Preview, preview
 from regscope.data.source import Inputs, Roles, Source
 from regscope.errors import InputError, Question
 from regscope.plots.literal import label, shortened
+from regscope.study.spec import Spec
 from regscope.study.tables import Cell, Grid
 from regscope.window import prompts
 from regscope.window.controls import NumberBox, Picker, TickList, named
+from regscope.window.document import Document
 from regscope.window.grid_view import GridView
-from regscope.window.opening import joined_with
-from regscope.window.session import Request, Session
+from regscope.window.opening import joined_with, without_columns
+from regscope.window.session import Session
 from regscope.window.widgets import button, column, frame, row
 
 LANE = "preview"
@@ -55,9 +57,12 @@ LAYOUT_CHOICES = ("sheet", "header_row", "separator", "encoding")
 
 
 class ReadingDialog(prompts.Sheet):
-    def __init__(self, parent: QWidget, session: Session, request: Request, problem: InputError | None) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, document: Document, spec: Spec, problem: InputError | None
+    ) -> None:
         super().__init__(parent, "Reading options")
-        self._session, self._request, self.spec = session, request, request.spec
+        self._session, self._document, self.spec = session, document, spec
+        self._had_exclusions = bool(spec.exclusions)
         self._question = problem if isinstance(problem, Question) else None
         names = [source.name for source in self.spec.inputs.sources]
         self._asked_about = (
@@ -125,7 +130,7 @@ class ReadingDialog(prompts.Sheet):
             self._read(question.topic, self.answer.value)
         elif question is not None:
             self._assign(**self._answered_roles(question))
-        self._session.retry(self._request, self.spec)
+        self._session.retry(self._document, self.spec)
         super().accept()
 
     def done(self, result: int) -> None:
@@ -214,7 +219,7 @@ class ReadingDialog(prompts.Sheet):
         self.remove.setVisible(self._index > 0)
         self.model_column.fill([("Automatic", None), ("None", ""), *named(self._columns)], roles.model_column)
         self.key.fill(self._key_options(roles), () if roles.by_position else roles.keys or None)
-        lost = self._request.spec.exclusions and not self.spec.exclusions
+        lost = self._had_exclusions and not self.spec.exclusions
         self.remark.setText("This changes which rows there are, so the exclusions will be cleared." if lost else "")
         self.remark.setVisible(bool(lost))
         unanswered = question is not None and (
@@ -239,7 +244,7 @@ class ReadingDialog(prompts.Sheet):
             return
         self._set_source(replace(source, reading=replace(source.reading, **{name: value})))
         if name in LAYOUT_CHOICES:
-            self.spec = replace(self.spec, roles=Roles(), exclusions=(), corrections=(), by="", predictors=())
+            self.spec = without_columns(self.spec)
         if name in LAYOUT_CHOICES or (self._question is not None and self._question.topic == name):
             self._withdraw_question()
         self._show_file(self._index)

@@ -34,6 +34,7 @@ class Saving(QObject):
         self.copy_timer = QTimer(self, singleShot=True, interval=MS_BEFORE_A_COPY)
         self.copy_timer.timeout.connect(self._keep_copy)
         session.changed.connect(self._schedule_copy)
+        session.requested.connect(self._schedule_copy)
 
     def save(self, ask: bool = False) -> bool:
         session, document = self._session, self._session.document
@@ -84,11 +85,8 @@ class Saving(QObject):
     def _write(self, path: Path, progress: Progress) -> Spec:
         from regscope.study.project import save_project
 
-        result, spec = self._session.result, self._session.spec
+        result, spec = self._session.result, self._session.spec_to_keep
         assert result is not None
-        # A change of files or roles that is still being read has no hashes yet, and may yet be refused.
-        if (spec.inputs, spec.roles) != (result.spec.inputs, result.spec.roles):
-            spec = result.spec
         digests = [table.digest(progress) for table in result.dataset.tables]
         save_project(replace(spec, roles=result.dataset.roles), digests, path)
         return spec

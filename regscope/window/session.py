@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,30 +15,38 @@ from regscope.errors import InputError
 from regscope.plots.theme import LIGHT, Theme
 from regscope.progress import Progress
 from regscope.study.spec import Exclusion, Spec
-from regscope.window.document import Document
+from regscope.window.document import Document, History
 from regscope.window.worker import Worker
 
 if TYPE_CHECKING:
     from regscope.arrays import Ints
     from regscope.study.result import Result
+    from regscope.study.run import Cache
 
 REVIEW, PREPARE = "review", "prepare"  # lanes of the worker
 # A quicker run shows once, whole, so that nothing flickers.
 SECONDS_BEFORE_PARTS = 0.4
+FIRST_STAGES: tuple[str, ...] = ("findings",)  # every page reads these, and a review opens with no others
 
 
 @dataclass(eq=False)
 class Request:
-    spec: Spec
+    history: History  # as it will be once this is shown
     document: Document
-    gesture: str = ""
-    position: int | None = None  # in the history, for an undo or a redo
     shown: bool = False
+    before: History | None = None  # to go back to, if a late stage refuses what has been shown
+    stages: tuple[str, ...] = FIRST_STAGES
+    cache: Cache | None = None
+
+    @property
+    def spec(self) -> Spec:
+        return self.history.spec
 
 
 class Session(QObject):
     changed = Signal()
     opened = Signal()
+    requested = Signal()  # the user has asked for a change, which is not computed yet
     selection_changed = Signal()
     failed = Signal(object, object)  # the exception, and the Request if it could be tried another way
 
@@ -51,15 +59,14 @@ class Session(QObject):
         self.theme = LIGHT
         self.log_axes = False
         self._focus = ""
-        self._stages: tuple[str, ...] = ("findings",)
+        self._stages = FIRST_STAGES
+        self._gesture = ""  # the steps of one, such as dragging a slider, are undone together
         self._request: Request | None = None
 
     @property
     def spec(self) -> Spec:
         """With any change that is still being computed."""
-        assert self.document is not None
-        request = self._request
-        return request.spec if request and request.document is self.document else self.document.spec
+        return self._history.spec
 
     @property
     def roles(self) -> Roles:
@@ -78,15 +85,40 @@ class Session(QObject):
         return self._request is not None
 
     @property
+    def is_loading(self) -> bool:
+        """Whether other rows may be about to replace those on show, so that no row number can be trusted."""
+        request, result = self._request, self.result
+        if request is None or request.shown:
+            return False
+        if result is None or request.document is not self.document:
+            return True
+        return (request.spec.inputs, request.spec.roles) != (result.spec.inputs, result.spec.roles)
+
+    @property
+    def spec_to_keep(self) -> Spec:
+        """For a project or a report. Files or roles that are still being read may yet be refused."""
+        assert self.document is not None
+        return replace(self.document.spec, notes=self.spec.notes) if self.is_loading else self.spec
+
+    @property
     def has_unsaved_work(self) -> bool:
         return self.document is not None and self.document.differs(self.spec)
 
     def open(self, spec: Spec, document: Document | None = None) -> None:
         """What is open now stays until the new review has a result."""
-        self._submit(Request(spec, document or Document()))
+        self._ask(Request(History().then(spec), document or Document()))
 
-    def retry(self, request: Request, spec: Spec) -> None:
-        self._submit(Request(spec, request.document))
+    def open_checked(self, spec: Spec, document: Document, check: Callable[[Progress], Spec]) -> None:
+        """Open what `check` makes of `spec` on the worker."""
+        self._drop_request()
+        self._request = Request(History().then(spec), document)
+        self.worker.submit(REVIEW, check, partial(self.open, document=document), self._give_up)
+        self.requested.emit()
+
+    def retry(self, document: Document, spec: Spec) -> None:
+        """Try a refused change, or a review that would not open, another way."""
+        history = self._history if document is self.document else History()
+        self._ask(Request(history.then(spec), document))
 
     def edit(self, gesture: str = "", **changes: Any) -> None:
         """Change fields of the Spec. A dict stands for changes within that field."""
@@ -100,20 +132,21 @@ class Session(QObject):
             self.changed.emit()
             return
         if spec != current:
-            self._submit(Request(spec, self.document, gesture))
+            merge = bool(gesture) and gesture == self._gesture
+            self._ask(Request(self._history.then(spec, merge), self.document))
+            # A gesture that is back at its start has no step of its own to merge into.
+            self._gesture = gesture if self.spec is spec else ""
 
     def end_gesture(self) -> None:
-        if self.document is not None and self._request is None:
-            self.document.gesture = ""
+        self._gesture = ""
 
     def can_step(self, steps: int) -> bool:
-        return self.document is not None and 0 <= self._position + steps < self._history_length
+        return self.document is not None and self._history.can_step(steps)
 
     def step(self, steps: int) -> None:
         """−1 is undo, and 1 is redo."""
         if self.document is not None and self.can_step(steps):
-            position = self._position + steps
-            self._submit(Request(self.document.history[position], self.document, position=position))
+            self._ask(Request(self._history.stepped(steps), self.document))
 
     def without_rows(self, rows: Ints, reason: str) -> tuple[Exclusion, ...]:
         return (*self.spec.exclusions, Exclusion(tuple(rows.tolist()), reason))
@@ -149,20 +182,23 @@ class Session(QObject):
 
     def need(self, stages: Sequence[str]) -> None:
         """Say which stages the visible view reads. Only those are kept up to date."""
-        self._stages = tuple(dict.fromkeys((*stages, "findings")))
+        self._stages = tuple(dict.fromkeys((*stages, *FIRST_STAGES)))
+        request = self._request
         # Work that has shown nothing yet may be reading a file, and is left to finish first.
-        if self._request is not None and self._request.shown:
-            self._submit(self._request)
-        elif self._request is None and self.document is not None and self.lacks(self._stages):
-            self._submit(Request(self.spec, self.document, position=self.document.position, shown=True))
+        if request is None or (request.shown and request.stages != self._stages):
+            self._complete()
 
     def lacks(self, stages: Sequence[str]) -> bool:
         result = self.result
         return result is None or any(getattr(result, s) is None and (s != "segments" or result.spec.by) for s in stages)
 
     def cancel(self) -> None:
-        self.worker.cancel(REVIEW)
-        self._request = None
+        self._drop_request()
+        self.changed.emit()
+
+    def resume(self) -> None:
+        """Go on with what was cancelled."""
+        self.need(self._stages)
         self.changed.emit()
 
     def close_review(self) -> None:
@@ -171,24 +207,45 @@ class Session(QObject):
         self.cancel()
 
     @property
-    def _position(self) -> int:
-        """Where in the history the Spec stands, or will once it is computed."""
+    def _history(self) -> History:
+        """With any change that is still being computed."""
         assert self.document is not None
         request = self._request
-        if request is None or request.document is not self.document or request.shown:
-            return self.document.position
-        return self.document.position + 1 if request.position is None else request.position
+        return request.history if request and request.document is self.document else self.document.history
 
-    @property
-    def _history_length(self) -> int:
-        assert self.document is not None
-        request = self._request
-        editing = request is not None and request.position is None and not request.shown
-        return self._position + 1 if editing else len(self.document.history)
+    def _ask(self, request: Request) -> None:
+        document = request.document
+        self._gesture = ""
+        if document is not self.document:
+            self._drop_request()
+        elif document.cache is not None:
+            request.before = document.history
+            if request.spec.inputs != document.spec.inputs:
+                # If this is refused, the rows on show must not have to be read again from a file that may have changed.
+                request.cache = document.cache.fork()
+        self._submit(request)
+        self.requested.emit()
+
+    def _complete(self) -> None:
+        """Compute what the visible view lacks."""
+        if self.document is not None and self.lacks(self._stages):
+            self._submit(Request(self.document.history, self.document, shown=True))
+
+    def _drop_request(self) -> None:
+        """Notes need no computing, so they stay even if the changes before them do not."""
+        self.worker.cancel(REVIEW)
+        document, request = self.document, self._request
+        self._request, self._gesture = None, ""
+        if document is not None and request is not None and request.document is document:
+            is_new = all(spec is not request.spec for spec in document.history.specs)
+            if is_new and request.spec.notes != document.spec.notes:
+                document.history = document.history.then(replace(document.spec, notes=request.spec.notes))
 
     def _submit(self, request: Request) -> None:
         self._request = request
-        worker, stages, show = self.worker, self._stages, partial(self._show, request)
+        if request.document is self.document:
+            request.stages = self._stages
+        worker, document, show = self.worker, request.document, partial(self._show, request)
 
         def job(progress: Progress) -> Result:
             progress.step("Starting")
@@ -200,42 +257,37 @@ class Session(QObject):
                 if time.monotonic() - started > SECONDS_BEFORE_PARTS:
                     worker.post(progress, partial(show, partial_result))
 
-            request.document.cache = request.document.cache or Cache()
-            return run(request.spec, progress, stages, request.document.cache, report)
+            document.cache = document.cache or Cache()
+            return run(request.spec, progress, request.stages, request.cache or document.cache, report)
 
-        worker.submit(REVIEW, job, partial(self._finish, request, stages), partial(self._fail, request))
+        worker.submit(REVIEW, job, partial(show, finished=True), partial(self._fail, request))
 
-    def _finish(self, request: Request, stages: Sequence[str], result: Result) -> None:
-        if stages == self._stages:
-            self._request = None
-        else:
-            self._submit(request)
-        self._show(request, result)
-
-    def _show(self, request: Request, result: Result) -> None:
-        document, fresh = request.document, request.document is not self.document
+    def _show(self, request: Request, result: Result, finished: bool = False) -> None:
+        document, fresh, old = request.document, request.document is not self.document, self.result
         if not fresh and self._was_read_anew(result):
             # Row numbers from before the change mean nothing now, in this Spec or in any that undo could bring back.
             remark = (
                 f"{result.spec.inputs.main.name} has changed on disk, so it is opened afresh, with no rows excluded."
             )
-            self.open(
-                replace(request.spec, exclusions=()), Document(document.project, True, remark, cache=document.cache)
-            )
+            afresh = Document(document.project, True, remark, cache=request.cache or document.cache)
+            self.open(replace(request.spec, exclusions=()), afresh)
             return
-        if request.position is not None:
-            document.position, document.gesture = request.position, ""
-        elif not request.shown:
-            document.record(request.spec, request.gesture)
         request.shown = True
-        other_rows = self.result is None or self.result.dataset.tables != result.dataset.tables
+        document.history, document.cache = request.history, request.cache or document.cache
         self.document, self.result = document, result
-        if fresh:
-            self._focus = ""
-        if other_rows:
+        if finished:
+            self._request = None
+        if old is None or old.dataset.tables != result.dataset.tables:
             self.select(None)
+        elif old.dataset is not result.dataset and self.selection is not None:
+            from regscope.study.rows import among
+
+            self.select(self.selection[among(self.selection, result.dataset.rows)])
         if fresh:
+            self._focus, document.saved = "", request.spec
             self.opened.emit()
+        if finished and request.stages != self._stages:
+            self._complete()
         self.changed.emit()
 
     def _was_read_anew(self, result: Result) -> bool:
@@ -244,14 +296,24 @@ class Session(QObject):
         return result.dataset.tables[0] is not old and old.is_stale()
 
     def _fail(self, request: Request, error: Exception) -> None:
-        self._request = None
-        document = request.document
-        # The metrics may have shown before a later stage refused this Spec.
-        if request.shown and isinstance(error, InputError):
-            if request.position is None and document.position > 0:
-                document.forget_latest()
-                self._submit(Request(document.spec, document, position=document.position))
-            elif "segments" in self._stages:
-                self.edit(by="")
-        self.failed.emit(error, None if request.shown else request)
+        document, refused = request.document, isinstance(error, InputError)
+        if not request.shown:
+            if refused and document is self.document:
+                # Quick changes can leave a step that was never valid, and undo must get past it.
+                document.history = document.history.without(request.spec)
+            self._give_up(error, request)
+            return
+        # The metrics have shown, and a later stage has refused this Spec.
+        self._drop_request()
+        if refused and request.before is not None:
+            self._submit(Request(request.before.without(request.spec), document))
+        elif refused and "segments" in request.stages:
+            self.edit(by="")
+        self.failed.emit(error, None)
+        self.changed.emit()
+
+    def _give_up(self, error: Exception, request: Request | None = None) -> None:
+        self._drop_request()
+        self._complete()
+        self.failed.emit(error, request)
         self.changed.emit()

@@ -50,6 +50,11 @@ class Banner(QFrame):
                 f"RegScope has hit a fault of its own ({type(error).__name__}: {error}). Details are in {log_path()}."
             )
 
+    def withdraw(self, text: str) -> None:
+        """Hide it, unless it has gone on to say something else."""
+        if self.message.text() == text:
+            self.hide()
+
     def _take(self, action: Callable[[], object]) -> None:
         self.hide()
         action()

@@ -20,6 +20,7 @@ class _Job:
     work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     failed: Callable[[Exception], None]
+    interrupted: Callable[[], None] | None
     progress: Progress
 
 
@@ -51,12 +52,13 @@ class Worker(QObject):
         job: Callable[[Progress], Value],
         done: Callable[[Value], None],
         failed: Callable[[Exception], None] | None = None,
+        interrupted: Callable[[], None] | None = None,
     ) -> None:
         if self._closed:
             return
         self.cancel(lane)
         progress = Progress(partial(self._heard, lane))
-        self._wanted[lane] = _Job(job, done, failed or self.failed.emit, progress)
+        self._wanted[lane] = _Job(job, done, failed or self.failed.emit, interrupted, progress)
         if lane not in self._threads:
             self._start(lane)
 
@@ -69,6 +71,14 @@ class Worker(QObject):
             job.progress.cancel()
         if self.activities.pop(lane, None):
             self.activity_changed.emit()
+
+    def interrupt(self) -> None:
+        """The user's Cancel: stop every job that has said what it is doing."""
+        for lane in list(self.activities):
+            job = self._wanted[lane]
+            self.cancel(lane)
+            if job.interrupted is not None:
+                job.interrupted()
 
     def close(self, patience: float = 2.0) -> bool:
         """Cancel everything. False if some library call is still running after `patience` seconds."""

@@ -119,3 +119,46 @@ def test_an_export_never_overwrites_the_source(app, answers):
     app.command("CSV of Every Row")
     assert "never overwritten" in app.message
     assert (app.folder / "data.csv").read_text() == ONE_ROW_DECIDES
+
+
+def test_reload_keeps_the_exclusions_of_a_file_that_was_only_touched(app, answers):
+    source, _ = saved_project(app, answers)
+    rewrite(source, ONE_ROW_DECIDES)
+    app.command("Reload")
+    assert app.result.excluded == 1 and not app.session.has_unsaved_work
+
+
+def test_reload_asks_for_a_file_that_has_moved(app, answers):
+    source, _ = saved_project(app, answers)
+    answers.extend(["Find it…", source.rename(app.folder / "moved.csv")])
+    app.command("Reload")
+    assert (app.result.spec.inputs.main.name, app.result.excluded) == ("moved.csv", 1)
+
+
+def test_notes_are_still_unsaved_after_a_reload(app):
+    source = app.open(ONE_ROW_DECIDES)
+    app.session.edit(notes="ask sales")
+    app.settle()
+    rewrite(source, REORDERED)
+    app.command("Reload")
+    assert app.session.spec.notes == "ask sales" and app.session.has_unsaved_work
+
+
+def test_a_project_whose_columns_were_renamed_keeps_its_notes(app, answers):
+    source, project = saved_project(app, answers)
+    app.session.edit(notes="ask sales")
+    app.command("Save Project")
+    rewrite(source, "actual,predicted\n1,5\n3,7\n")
+    app.open_path(project)
+    app.press("Guess the columns again")
+    assert app.metric("predicted", "mae") == 4 and app.session.spec.notes == "ask sales"
+
+
+def test_coming_back_to_the_window_offers_to_reload_a_changed_file(app):
+    source = app.open("actual,predicted\n1,2\n3,4\n")
+    app.window.opening.notice_changes()
+    assert not app.message
+    rewrite(source, "actual,predicted\n1,5\n3,7\n")
+    app.window.opening.notice_changes()
+    app.press("Reload")
+    assert app.metric("predicted", "mae") == 4

@@ -80,9 +80,14 @@ class DataPanel(QFrame):
         area = scrolling(frame(content))
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(area))
-        self._document: object = None
+        self._is_new = True
+        session.opened.connect(self._start_over)
         session.changed.connect(self._refresh)
         self._refresh()
+
+    @Slot()
+    def _start_over(self) -> None:
+        self._is_new = True
 
     @Slot()
     def _refresh(self) -> None:
@@ -107,8 +112,8 @@ class DataPanel(QFrame):
         self.independent.setChecked(spec.independent)
         self.predictors.show_value(dict(spec.predictors).get("", -1))
         self.fit.show_result(result)
-        if id(session.document) != self._document:
-            self._document = id(session.document)
+        if self._is_new:
+            self._is_new = False
             self.fit.set_open(bool(result.cohort.lines))
             # A guess that changes the intervals must be seen.
             self.more.set_open(bool(roles.weight or roles.order or roles.cluster))

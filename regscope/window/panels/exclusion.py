@@ -23,7 +23,7 @@ class ExclusionDialog(Sheet):
     def __init__(self, parent: QWidget, session: Session, rows: Ints) -> None:
         super().__init__(parent, "Exclude rows")
         assert session.result is not None and session.document is not None and session.document.cache is not None
-        self._session, self._rows, self._before = session, rows, session.result.scores
+        self._session, self._rows = session, rows
         self.reason = QLineEdit(placeholderText="Reason (optional), such as a typing error in the source")
         self.reason.setAccessibleName("Reason")
         self.change = GridCard(session, titled=False)
@@ -32,9 +32,14 @@ class ExclusionDialog(Sheet):
         self.ok = self.lay_out(
             heading, self.reason, (self.change, 1), label(PROMISE, "small", wrap=True), accept="Exclude"
         )
-        self.resize(900, 230 + 76 * min(len(self._before), 4))
-        spec, cache = replace(session.spec, exclusions=session.without_rows(rows, "")), session.document.cache.fork()
-        session.worker.submit(LANE, lambda progress: run(spec, progress, (), cache), self._show, self._refuse)
+        self.resize(900, 230 + 76 * min(len(session.result.models), 4))
+        # Both are run, as the Result on show may be behind the Spec.
+        specs = (session.spec, replace(session.spec, exclusions=session.without_rows(rows, "")))
+        cache = session.document.cache.fork()
+        session.worker.submit(
+            LANE, lambda progress: [run(spec, progress, (), cache) for spec in specs], self._show, self._refuse
+        )
+        session.opened.connect(self.reject)  # the rows are those of the review that is open now
 
     def accept(self) -> None:
         self._session.edit(exclusions=self._session.without_rows(self._rows, self.reason.text().strip()))
@@ -44,9 +49,9 @@ class ExclusionDialog(Sheet):
         self._session.worker.cancel(LANE)
         super().done(result)
 
-    def _show(self, after: Result) -> None:
-        if self._before.keys() == after.scores.keys():
-            self.change.show_grid(tables.exclusion_table(self._before, after))
+    def _show(self, results: list[Result]) -> None:
+        before, after = results
+        self.change.show_grid(tables.exclusion_table(before.scores, after))
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):

@@ -33,8 +33,9 @@ class HeadlineCard(QFrame):
         for text in (self.answer, self.support, self.caveat):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.show_rows = button("Show those rows", self._select)
+        self._resume = button("Continue", session.resume)
         self.texts = column(self.answer, self.support, self.caveat, spacing=3)
-        layout = row((self.texts, 1), self.show_rows, spacing=14)
+        layout = row((self.texts, 1), self.show_rows, self._resume, spacing=14)
         layout.setContentsMargins(14, 10, 12, 10)
         self.setLayout(layout)
 
@@ -48,6 +49,7 @@ class HeadlineCard(QFrame):
         for widget, text in ((self.support, found.support if found else ""), (self.caveat, caveat(result))):
             widget.setText(text)
             widget.setVisible(bool(text))
+        self._resume.setVisible(found is None and not computing)
         self.show_rows.setVisible(self._rows is not None)
         self.show_rows.setText(
             "Show that row" if self._rows is not None and len(self._rows) == 1 else "Show those rows"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from regscope.data.source import Inputs, Source
@@ -27,18 +28,26 @@ def keep_coded_values(session: Session) -> None:
 class LedgerDialog(Sheet):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Ledger of rows")
-        result = session.result
-        assert result is not None
-        self.ledger, change = GridCard(session, most_lines=12), GridCard(session, most_lines=6)
-        offers = {
-            "Keep the coded values": result.dataset.coded_missing and (lambda: keep_coded_values(session)),
-            "Restore the excluded rows": result.before and (lambda: session.edit(exclusions=())),
-            "Undo the corrections": result.spec.corrections and (lambda: session.edit(corrections=())),
-        }
-        extra = [button(text, action) for text, action in offers.items() if callable(action)]
-        for offer in extra:
+        self._session = session
+        self.ledger, self._change = GridCard(session, most_lines=12), GridCard(session, most_lines=6)
+        self._offers = (
+            button("Keep the coded values", lambda: keep_coded_values(session)),
+            button("Restore the excluded rows", lambda: session.edit(exclusions=())),
+            button("Undo the corrections", lambda: session.edit(corrections=())),
+        )
+        for offer in self._offers:
             offer.clicked.connect(self.accept)
-        self.lay_out(self.ledger, change, STRETCH, extra=extra)
-        self.ledger.show_grid(tables.ledger_table(result))
-        change.show_grid(tables.exclusion_table(result.before.scores, result) if result.before else None)
+        self.lay_out(self.ledger, self._change, STRETCH, extra=self._offers).setFocus()
+        session.changed.connect(self._refresh)
+        self._refresh()
         self.resize(900, 100)
+
+    @Slot()
+    def _refresh(self) -> None:
+        if (result := self._session.result) is None:
+            return
+        self.ledger.show_grid(tables.ledger_table(result))
+        self._change.show_grid(tables.exclusion_table(result.before.scores, result) if result.before else None)
+        reasons = (result.dataset.coded_missing, result.before, result.spec.corrections)
+        for offer, reason in zip(self._offers, reasons, strict=True):
+            offer.setVisible(bool(reason))

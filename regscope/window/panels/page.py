@@ -94,10 +94,10 @@ class Page(QStackedWidget):
         self.session = session
         self._drawn: Hashable = None
         self._result: Result | None = None
-        self.has_same_rows = False
+        self.has_same_rows = self._stale_may_stay = False
         self._lanes: set[Hashable] = set()
         self._waiting = label(role="muted")
-        self._resume = button("Continue", lambda: session.need(self.needs))
+        self._resume = button("Continue", session.resume)
         self.addWidget(frame(column(STRETCH, row(STRETCH, self._waiting, self._resume, STRETCH), STRETCH)))
         session.changed.connect(self.refresh)
 
@@ -113,6 +113,7 @@ class Page(QStackedWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self._stale_may_stay = False  # it may be from many changes ago
         self.refresh()
 
     @Slot()
@@ -125,7 +126,8 @@ class Page(QStackedWidget):
         self.show_settings()
         if self.waits and session.lacks(self.needs):
             # While only this page's own settings are changing, its last picture stays.
-            if not session.is_computing or self._result is None or self._result.scoring is not result.scoring:
+            same_scores = self._result is not None and self._result.scoring is result.scoring
+            if not (session.is_computing and same_scores and self._stale_may_stay):
                 self._waiting.setText("Working…" if session.is_computing else "This was cancelled.")
                 self._resume.setVisible(not session.is_computing)
                 self.setCurrentIndex(0)
@@ -133,12 +135,14 @@ class Page(QStackedWidget):
         parts = (result.scoring, *(getattr(result, stage) for stage in self.needs))
         state = (
             *parts,
+            result.metric,
             session.focus,
             session.theme,
             session.log_axes,
             session.is_computing and result.findings is None,
         )
         self.setCurrentIndex(1)
+        self._stale_may_stay = True
         if state != self._drawn:
             self._drawn, self.has_same_rows, self._result = state, self._result is not None, result
             self.draw(result)

@@ -17,7 +17,7 @@ from regscope.study.text import inert
 from regscope.window.controls import Picker
 from regscope.window.grid_view import LINE_HEIGHT, copy_cells
 from regscope.window.panels.exclusion import ExclusionDialog
-from regscope.window.panels.row_model import Filter, Listing, Query, RowModel
+from regscope.window.panels.row_model import Filter, Listing, Query, RowModel, columns_of
 from regscope.window.session import Session
 from regscope.window.widgets import button, column, row
 
@@ -46,6 +46,7 @@ class RowsPanel(QFrame):
         self._session = session
         self._asked: object = None
         self._selecting = False
+        self._why_empty = ""
         self.model = RowModel(self, session)
         self.table = RowTable()
         self.table.setAccessibleName("Rows")
@@ -70,7 +71,7 @@ class RowsPanel(QFrame):
         header.sortIndicatorChanged.connect(self._refresh)
         self.table.selectionModel().selectionChanged.connect(self._select_from_table)
 
-        self.only = Picker("Rows listed", lambda _: self._refresh(), 9)
+        self.only = Picker("Rows listed", self._list_again, 9)
         self.only.fill(FILTERS, "all")
         self.search = QLineEdit(placeholderText="Find text or a row number", clearButtonEnabled=True)
         self.search.setAccessibleName("Find rows")
@@ -91,6 +92,7 @@ class RowsPanel(QFrame):
         bar.setContentsMargins(12, 5, 10, 2)
         self.setLayout(column(bar, (self.table, 1), spacing=0))
         session.changed.connect(self._refresh)
+        session.requested.connect(self._show_counts)
         session.opened.connect(self._start_over)
         session.selection_changed.connect(self._follow_selection)
 
@@ -140,10 +142,10 @@ class RowsPanel(QFrame):
     def _selected(self, kept: bool) -> Ints:
         """The selected rows that are still in, or else those that are excluded."""
         result, selection = self._session.result, self._session.selection
-        if result is None or selection is None or (result.cohort.kept is None and not kept):
+        if result is None or selection is None or self._session.is_loading:
             return np.empty(0, np.int32)
         if result.cohort.kept is None:
-            return selection
+            return selection if kept else selection[:0]
         positions = positions_in(result.dataset.rows, selection)
         return np.asarray(result.dataset.rows[positions[result.cohort.kept[positions] == kept]])
 
@@ -187,16 +189,34 @@ class RowsPanel(QFrame):
             self._asked = None
             session.worker.cancel(LANE)
             return
-        header, columns = self.table.horizontalHeader(), self.model.columns
+        header, text = self.table.horizontalHeader(), self.search.text().strip()
         at, only = header.sortIndicatorSection(), self.only.value
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-        query = Query(
-            only, session.selection, self.search.text().strip(), columns[at] if at < len(columns) else None, descending
-        )
-        asked = (result.cohort, result.findings, session.focus, only, query.text, at, descending)
+        asked = (result.cohort, result.findings, session.focus, only, text, at, descending)
         if asked != self._asked:
-            self._asked = asked
-            session.worker.submit(LANE, partial(query.listing, result, session.focus), partial(self._show, only))
+            self._asked, self._why_empty, columns = asked, "", columns_of(result, session.focus)
+            query = Query(only, session.selection, text, columns[at] if at < len(columns) else None, descending)
+            session.worker.submit(
+                LANE,
+                partial(query.listing, result, session.focus),
+                partial(self._show, only),
+                self._show_failure,
+                partial(self._show_nothing, "The listing was cancelled. Choose which rows to list to try again."),
+            )
+        self._show_counts()
+
+    def _list_again(self, _: object) -> None:
+        self._asked = None
+        self._refresh()
+
+    def _show_failure(self, error: Exception) -> None:
+        self._show_nothing(error.message if isinstance(error, InputError) else "The rows cannot be listed.")
+        self._session.worker.failed.emit(error)
+
+    def _show_nothing(self, why: str) -> None:
+        """The last listing may hold the errors of another model, or other rows than the selected ones."""
+        self._why_empty = why
+        self.model.show_listing(None)
         self._show_counts()
 
     def _show(self, only: Filter, listing: Listing) -> None:
@@ -216,11 +236,14 @@ class RowsPanel(QFrame):
             widest = max(map(metrics.horizontalAdvance, texts)) + 26
             self.table.setColumnWidth(at, 190 if found.kind == "flag" else min(widest, 260))
 
+    @Slot()
     def _show_counts(self) -> None:
         selection, listing = self._session.selection, self.model.listing
         listed = "" if listing is None else f"{counted(len(listing), 'row')} listed"
         chosen = "" if selection is None else f", {len(selection):,} selected"
-        self.summary.setText(f"{listed}{chosen}. Errors are those of {listing.model}." if listing is not None else "")
+        self.summary.setText(
+            f"{listed}{chosen}. Errors are those of {listing.model}." if listing is not None else self._why_empty
+        )
         self.exclude_button.setEnabled(bool(len(self._selected(kept=True))))
         self.restore_button.setEnabled(bool(len(self._selected(kept=False))))
 
