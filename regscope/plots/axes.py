@@ -1,8 +1,9 @@
 """An axis with readable ticks for numbers, percentages, dates, logarithms and categories."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 import pyqtgraph as pg
@@ -29,9 +30,9 @@ def ticks_of(axis: Axis, low: float, high: float, most: int) -> list[tuple[float
     if axis.names:
         return [(float(at), name) for at, name in enumerate(axis.names) if low <= at <= high]
     if axis.kind == "date" and low > FIRST_SECOND and high < LAST_SECOND:
-        return _date_ticks(low, high, max(2, most * 2 // 3))
+        return _enough(partial(_date_ticks, low, high), max(2, most * 2 // 3))
     if axis.kind == "log":
-        return _log_ticks(max(low, -300), min(high, 300), most)
+        return _enough(partial(_log_ticks, max(low, -300), min(high, 300)), most)
     scale, unit = (100, "%") if axis.kind == "percent" else (1, "")
     values, step = _round_values(low * scale, high * scale, most, 1 if axis.kind == "count" else 0)
     return [
@@ -105,6 +106,12 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
             metrics.height() - 3 if upright else max((metrics.horizontalAdvance(t) for _, t in ticks), default=0) + 6
         )
         return ticks[:: max(1, math.ceil(widest * len(ticks) / max(size + widest / 2, 1)))]
+
+
+def _enough(ticks_for: Callable[[int], list[tuple[float, str]]], most: int) -> list[tuple[float, str]]:
+    """One tick alone gives no scale."""
+    ticks = ticks_for(most)
+    return ticks if len(ticks) > 1 else ticks_for(2 * most)
 
 
 def _round_values(low: float, high: float, most: int, least_step: float = 0) -> tuple[list[float], float]:

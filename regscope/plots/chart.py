@@ -1,6 +1,6 @@
 """A card that holds one plot, with its title, its legend and room for controls."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
@@ -17,6 +17,7 @@ class Chart(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.canvas = PointerCanvas(submit)
+        self.canvas.installEventFilter(self)
         self.title = OneLine()
         self.legend = Legend()
         self.message = label(role="muted", wrap=True)
@@ -38,6 +39,14 @@ class Chart(QFrame):
         self.column.addWidget(self.canvas, 1)
         self.column.addWidget(self.message, 1)
         self.column.addWidget(self.legend)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The card's border shows which plot the keys go to."""
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.setProperty("focused", event.type() == QEvent.Type.FocusIn)
+            self.style().polish(self)
+            self.update()
+        return False
 
     def show_figure(self, figure: Figure, theme: Theme, keep_view: bool = False) -> None:
         self.title.setText(figure.title)

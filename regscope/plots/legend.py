@@ -55,6 +55,7 @@ class Legend(QWidget):
         metrics, x, y = self.fontMetrics(), 0, 0
         for layer in self._layers:
             text = shortened(layer.label, 80 if isinstance(layer, Rule) else 30)
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width - KEY_WIDTH)
             needed = KEY_WIDTH + metrics.horizontalAdvance(text)
             if x and x + needed > width:
                 x, y = 0, y + metrics.height()

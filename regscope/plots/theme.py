@@ -5,8 +5,8 @@ from dataclasses import dataclass
 # A model's place among the models, or the name of one of a Theme's colours.
 Ink = int | str
 
-# Shapes tell the series apart where colour cannot. Triangles are kept for outliers.
-SYMBOLS = ("o", "s", "d", "p", "star", "h", "+")
+# Shapes tell the series apart where colour cannot. Triangles are kept for outliers, and stars for the best values.
+SYMBOLS = ("o", "s", "d", "p", "x", "h", "+")
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def metric_table(result: Result, metrics: Sequence[Metric] | None = None) -> Gri
             detail = show_interval(metric, interval)
             row.append(
                 replace(
-                    _score(metric, result.scores[name]),
+                    score_cell(metric, result.scores[name]),
                     detail=detail,
                     note=note,
                     best=name in best[metric],
@@ -69,7 +69,7 @@ def metric_table(result: Result, metrics: Sequence[Metric] | None = None) -> Gri
         rows.append(row)
     if result.cohort.held_out is not None:
         for name, scores in result.scoring.train.items():
-            rows.append([Cell(f"{name} on training rows"), *(_score(metric, scores) for metric in metrics)])
+            rows.append([Cell(f"{name} on training rows"), *(score_cell(metric, scores) for metric in metrics)])
     return Grid("Metrics", _header(["Model"], metrics), rows, f"{scope(result)}. Ranges are 95% intervals.")
 
 
@@ -97,7 +97,7 @@ def scenario_table(result: Result, models: Sequence[str]) -> Grid:
     rows = []
     for name in models:
         before = result.scores[name]
-        rows.append([_model(name), Cell("Baseline"), *(_score(m, before) for m in result.shown)])
+        rows.append([_model(name), Cell("Baseline"), *(score_cell(m, before) for m in result.shown)])
         for sign, outcome in scenarios.outcomes.items():
             changed = [_changed(m, before, outcome.scores[name]) for m in result.shown]
             rows.append([_model(name), Cell(sign.capitalize()), *changed])
@@ -123,13 +123,14 @@ def scenario_table(result: Result, models: Sequence[str]) -> Grid:
 
 def without_table(result: Result, models: Sequence[str]) -> Grid:
     assert result.impact is not None
-    labels = {"positive": "predicted too low", "negative": "predicted too high", "both": "of either kind"}
+    whose = "too {} in any model" if len(result.models) > 1 else "predicted too {}"
+    labels = {"positive": whose.format("low"), "negative": whose.format("high"), "both": "of either kind"}
     kinds = [kind for kind in ("positive", "negative") if len(result.impact.without[kind].rows)]
     kinds += ["both"] * (len(kinds) == 2)
     rows, sources = [], []
     for name in models:
         before = result.scores[name]
-        rows.append([_model(name), Cell("All rows"), *(_score(m, before) for m in result.shown)])
+        rows.append([_model(name), Cell("All rows"), *(score_cell(m, before) for m in result.shown)])
         sources.append(result.dataset.rows[:0])
         for kind in kinds:
             without = result.impact.without[kind]
@@ -194,7 +195,9 @@ def comparison_table(result: Result) -> Grid:
     rows = []
     for name in result.ranked:
         interval = findings.interval(name, metric)
-        own = replace(_score(metric, result.scores[name]), detail=show_interval(metric, interval), interval=interval)
+        own = replace(
+            score_cell(metric, result.scores[name]), detail=show_interval(metric, interval), interval=interval
+        )
         behind, standing = Cell(""), "Leader" if name == result.leader and own.value is not None else "Undefined"
         if gap := gaps.get(name):
             behind = Cell(
@@ -235,7 +238,7 @@ def segment_table(result: Result) -> Grid | None:
         best = [] if segment.tiny else _best(segment.scores, metric)
         cells = [
             replace(
-                _score(metric, segment.scores[name]),
+                score_cell(metric, segment.scores[name]),
                 detail=show_interval(metric, segment.intervals[name]),
                 interval=segment.intervals[name],
                 best=name in best,
@@ -269,7 +272,7 @@ def exclusion_table(before: Mapping[str, Scores], after: Result) -> Grid:
     """Each model's scores with the excluded rows and without them."""
     rows = []
     for name in after.ranked:
-        rows.append([_model(name), Cell("Before"), *(_score(m, before[name]) for m in after.shown)])
+        rows.append([_model(name), Cell("Before"), *(score_cell(m, before[name]) for m in after.shown)])
         rows.append(
             [_model(name), Cell("After"), *(_changed(m, before[name], after.scores[name]) for m in after.shown)]
         )
@@ -284,7 +287,7 @@ def _model(name: str) -> Cell:
     return Cell(name, model=name)
 
 
-def _score(metric: Metric, scores: Scores) -> Cell:
+def score_cell(metric: Metric, scores: Scores) -> Cell:
     score = scores[metric.key]
     # Least squares has no bias, which rounding would show as −2e-16.
     bias, size = (scores[m.key].value if m.key in scores else None for m in (MEAN_ERROR, MAE))
@@ -295,7 +298,7 @@ def _score(metric: Metric, scores: Scores) -> Cell:
 def _changed(metric: Metric, before: Scores, after: Scores) -> Cell:
     change = metric.show_change(before[metric.key].value, after[metric.key].value)
     amount = metric.change(before[metric.key].value, after[metric.key].value) if change else None
-    return replace(_score(metric, after), detail=change, change=amount)
+    return replace(score_cell(metric, after), detail=change, change=amount)
 
 
 def _best(scores: Mapping[str, Scores], metric: Metric) -> list[str]:

@@ -19,6 +19,7 @@ from regscope.window.main_window import MainWindow
 
 COLLECT_MS = 500
 MS_BEFORE_WARMING_UP = 100
+TITLE_BAR_PIXELS = 30
 # A busy worker hands the interpreter back to the window this often, in seconds.
 SWITCH_INTERVAL = 0.001
 
@@ -82,7 +83,10 @@ def launch(path: Path | None, options: Mapping[str, Any]) -> int:
     sys.excepthook = show_fault
     if sys.platform == "darwin":
         app.installEventFilter(FinderEvents(window))
-    window.show()
+    if window.height() + TITLE_BAR_PIXELS > window.screen().availableSize().height():
+        window.showMaximized()  # or the title bar would push the progress and its Cancel off the screen
+    else:
+        window.show()
     if path is not None:
         window.opening.open_path(path, options)
     if window.banner.isHidden():

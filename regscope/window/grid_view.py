@@ -1,87 +1,20 @@
 """Showing a Grid: values with their quieter details, the best marked by more than colour."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
-from typing import Any
-
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, QSize, Qt, Signal, Slot
+from PySide6.QtCore import QModelIndex, QPointF, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from regscope.plots.legend import paint_symbol
-from regscope.plots.literal import OneLine, label, rich
 from regscope.plots.theme import symbol_of
 from regscope.study.tables import Cell, Grid
 from regscope.study.text import inert
+from regscope.window.grid_model import LEFT, LINE_HEIGHT, RIGHT, GridModel, Index, copy_cells
 from regscope.window.session import Session
-from regscope.window.widgets import column, row
-
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
-Role = Qt.ItemDataRole
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
 
 PADDING, KEY_WIDTH, WIDEST_COLUMN, NARROWEST_NAME = 8, 16, 340, 110
-LINE_HEIGHT, TWO_LINES_HEIGHT = 24, 38
+TWO_LINES_HEIGHT = 38
 BEST = "★ "
 ROWS_MEASURED = 100
-
-
-def copy_cells(lines: Iterable[Iterable[str]]) -> None:
-    """As a spreadsheet copies them."""
-    out = io.StringIO()
-    csv.writer(out, dialect="excel-tab", lineterminator="\n").writerows(lines)
-    QApplication.clipboard().setText(out.getvalue())
-
-
-class GridModel(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.grid = Grid("", (), ())
-        self.numeric: Sequence[bool] = ()
-        self.centred: set[int] = set()  # headings that stand over both a value and its detail
-
-    def show_grid(self, grid: Grid) -> None:
-        self.beginResetModel()
-        self.grid = grid
-        self.numeric = [
-            any(line[at].value is not None or line[at].metric for line in grid.rows) for at in range(len(grid.header))
-        ]
-        self.endResetModel()
-
-    def cell(self, index: Index) -> Cell:
-        return self.grid.rows[index.row()][index.column()]
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.grid.rows)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.grid.header)
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        cell = self.cell(index)
-        if role == Role.DisplayRole:
-            return cell.text
-        if role == Role.AccessibleTextRole:
-            return ", ".join(filter(None, (cell.text, "best" * cell.best, cell.detail, cell.note)))
-        if role == Role.ToolTipRole:
-            interval = f"95% interval: {cell.detail}" if cell.interval else ""
-            return rich("\n".join(filter(None, (cell.text * (len(cell.text) > 14), cell.note, interval))))
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
-        cell = self.grid.header[section]
-        answers: dict[int, Any] = {
-            Role.DisplayRole: " ".join(cell.text.split()),
-            Role.ToolTipRole: rich(cell.note or cell.text),
-            Role.TextAlignmentRole: CENTRE if section in self.centred else RIGHT if self.numeric[section] else LEFT,
-        }
-        return answers.get(role)
 
 
 class GridView(QTableView):
@@ -96,7 +29,7 @@ class GridView(QTableView):
         self.details = True
         self.marked_model = ""
         self.detail_widths: list[int] = []
-        self._most_lines = most_lines
+        self.most_lines = most_lines
         self._widths: dict[bool, list[int]] = {False: [], True: []}
         self.cells = GridModel(self)
         self.setModel(self.cells)
@@ -176,7 +109,7 @@ class GridView(QTableView):
             text = main.horizontalAdvance(BEST * cell.best + cell.text) + KEY_WIDTH * bool(cell.model)
             return max(text, self.detail_widths[at] - PADDING) if stacked else text + self.detail_widths[at]
 
-        heading = self.fontMetrics().horizontalAdvance(self.grid.header[at].text) + 2
+        heading = self.fontMetrics().horizontalAdvance(self.cells.headerData(at, Qt.Orientation.Horizontal)) + 6
         widest = max([heading, *(width(line[at]) for line in self.grid.rows[:ROWS_MEASURED])]) + 2 * PADDING + 2
         return widest if at == len(self.grid.header) - 1 and not self.cells.numeric[at] else min(widest, WIDEST_COLUMN)
 
@@ -197,8 +130,8 @@ class GridView(QTableView):
             widths = [width + spare // len(widths) for width in widths]
         for at, width in enumerate(widths):
             self.setColumnWidth(at, width)
-        if self._most_lines:
-            lines = min(len(self.grid.rows), self._most_lines) * self.verticalHeader().defaultSectionSize()
+        if self.most_lines:
+            lines = min(len(self.grid.rows), self.most_lines) * self.verticalHeader().defaultSectionSize()
             bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > self.viewport().width() else 0
             self.setFixedHeight(self.horizontalHeader().sizeHint().height() + lines + bar + 1)
 
@@ -248,36 +181,3 @@ class CellPainter(QStyledItemDelegate):
         painter.setPen(QColor(theme.muted))
         painter.drawText(quiet_area, side if view.stacked else LEFT, detail)
         painter.restore()
-
-
-class GridCard(QFrame):
-    """A Grid with its title and caption. A click on a line that stands for rows selects them."""
-
-    def __init__(self, session: Session, most_lines: int = 0, titled: bool = True) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self._session = session
-        self.title = OneLine("title", self)
-        self.title.setVisible(titled)
-        self.view = GridView(session, most_lines)
-        self.caption = label(role="small", wrap=True)
-        self.header = row((self.title, 1))
-        self.footer = row((self.caption, 1))
-        for layout in (self.header, self.footer):
-            layout.setContentsMargins(PADDING, 0, PADDING, 0)
-        parts = [self.header] if titled else []
-        self.setLayout(column(*parts, (self.view, 1), self.footer, spacing=3, margin=6))
-        self.view.chosen.connect(self._select)
-
-    def show_grid(self, grid: Grid | None, details: bool = True) -> None:
-        self.setVisible(grid is not None)
-        if grid is not None:
-            self.title.setText(grid.title)
-            self.caption.setText(grid.caption)
-            self.caption.setVisible(bool(grid.caption))
-            self.view.show_grid(grid, details)
-
-    @Slot(int, int)
-    def _select(self, line: int, _: int) -> None:
-        if self.view.grid.sources:
-            self._session.select(self.view.grid.sources[line])

@@ -18,7 +18,7 @@ from regscope.window import style
 from regscope.window.commands import RECENT_MENU, Command, Menu, menus
 from regscope.window.document import Document
 from regscope.window.opening import Opening
-from regscope.window.saving import Saving
+from regscope.window.saving import Saving, review_in
 from regscope.window.session import Session
 from regscope.window.status import Activity, Banner
 from regscope.window.welcome import Welcome
@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
     def offer_recovery(self) -> None:
         for path in self.saving.abandoned_copies()[:1]:
             offers = {"Restore it": partial(self._recover, path), "Discard it": partial(path.unlink, missing_ok=True)}
-            self.banner.say("RegScope closed before a review was saved.", offers, dismiss="Later")
+            self.banner.say(f"RegScope closed before {review_in(path)} was saved.", offers, dismiss="Later")
 
     def is_settled(self) -> bool:
         """Whether all work is done and drawn."""

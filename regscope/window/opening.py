@@ -91,13 +91,8 @@ class Opening(QObject):
             self.open_path((projects or paths)[0])
         elif len(paths) == 1:
             self.join(paths[0], [OPEN_ALONE])
-        elif name := prompts.choose(
-            self._window, "These files will be joined. Which holds the actuals?", [p.name for p in paths]
-        ):
-            sources = [Source.of_file(path) for path in paths]
-            truth = sources.pop([path.name for path in paths].index(name))
-            if self._may_leave():
-                self._open(Spec(Inputs(sources[0], truth, tuple(sources[1:]))))
+        else:
+            self._open_joined(paths)
 
     def choose_file_to_join(self) -> None:
         if path := prompts.file_to_open(self._window, "Join another file"):
@@ -154,6 +149,15 @@ class Opening(QObject):
         document, spec = (request.document, request.spec) if request else (session.document, session.spec)
         assert document is not None
         ReadingDialog(self._window, session, document, spec, problem).open()
+
+    def _open_joined(self, paths: Sequence[Path]) -> None:
+        names = [path.name for path in paths]
+        names = names if len(set(names)) == len(names) else list(map(str, paths))
+        name = prompts.choose(self._window, "These files will be joined. Which holds the actuals?", names)
+        if name and self._may_leave():
+            sources = [Source.of_file(path) for path in paths]
+            truth = sources.pop(names.index(name))
+            self._open(Spec(Inputs(sources[0], truth, tuple(sources[1:]))))
 
     def _open_checked(self, project: Project, document: Document, since: str, options: Mapping[str, Any]) -> None:
         """Ask for the files that have moved, and compare all with their hashes before any row is excluded."""

@@ -1,9 +1,11 @@
 """The few questions that must be answered before anything else can happen."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
 
 from regscope.data.formats import SUFFIXES
@@ -20,7 +22,10 @@ def choose(parent: QWidget, text: str, answers: Sequence[str]) -> str | None:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     buttons = {box.addButton(no_mnemonic(answer), QMessageBox.ButtonRole.ActionRole): answer for answer in answers}
-    box.setDefaultButton(next(iter(buttons)))
+    default = next(iter(buttons))
+    default.setProperty("role", "primary")
+    default.style().polish(default)
+    box.setDefaultButton(default)
     box.exec()
     box.deleteLater()
     return next((answer for pressed, answer in buttons.items() if pressed is box.clickedButton()), None)
@@ -33,7 +38,7 @@ def file_to_open(parent: QWidget, title: str) -> Path | None:
 def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` maps each suffix to its description."""
     filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
-    safe_stem = "".join(" " if letter in '<>:"/\\|?*' else letter for letter in stem)
+    safe_stem = " ".join(re.sub(r'[<>:"/\\|?*]', " ", stem).split())
     proposal = _last_folder() / f"{safe_stem}{next(iter(kinds))}"
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(proposal), ";;".join(filters))
     path = _remembered(name)
@@ -51,6 +56,11 @@ class Sheet(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """On a small screen, its buttons would otherwise lie beyond the edge."""
+        self.resize(self.size().boundedTo(self.screen().availableSize() - QSize(20, 40)))
+        super().showEvent(event)
 
     def lay_out(self, *parts: Part, accept: str = "", extra: Sequence[Part] = ()) -> QPushButton:
         """Gives the main button. Without `accept`, that only closes."""

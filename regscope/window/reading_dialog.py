@@ -68,12 +68,14 @@ class ReadingDialog(prompts.Sheet):
         self._asked_about = (
             names.index(self._question.source) if self._question and self._question.source in names else 0
         )
-        self._index = self._asked_about
+        # The actuals of a join are in the truth file, so that is the one to look at.
+        about_truth = self._question is not None and self._question.topic == "actual" and spec.inputs.truth is not None
+        self._index = 1 if about_truth else self._asked_about
         self._columns: tuple[str, ...] = ()
 
         self.asked = label(role="answer", wrap=True)
         self.detail = label(role="muted", wrap=True)
-        self.answer = Picker("Answer", lambda _: self._show_choices(), 28)
+        self.answer = Picker("Answer", lambda _: self._show_choices(), 52)
         self.answers = TickList("Answers", 5)
         self.answers.ticked.connect(self._show_choices)
         self._answering = frame(column(row(self.answer, None), self.answers))
@@ -146,12 +148,13 @@ class ReadingDialog(prompts.Sheet):
         message = problem.message if problem else ""
         first, mark, _ = message.partition("?")
         asked = f"{first.rpartition('. ')[2]}?" if mark else ""
+        if question is not None:
+            message = f"{first.rpartition('. ')[0]}." if mark and ". " in first else "" if mark else message
         if question is not None and question.topic in CHOICES:
             asked = "Which is the decimal mark?" if question.topic == "decimal" else "Which comes first in these dates?"
             self.answer.fill([(text, value) for value, text in CHOICES[question.topic].items()], None)
             self.answer.setPlaceholderText("Choose…")
         elif question is not None:
-            message = f"{first.rpartition('. ')[0]}." if mark and ". " in first else "" if mark else message
             self.answer.fill(named(question.choices), next(iter(question.choices), None))
             self.answers.fill(question.choices, question.choices[:1])
         several = question is not None and question.topic in ("predicted", "features", "keys")
@@ -190,6 +193,9 @@ class ReadingDialog(prompts.Sheet):
             for number, cells in zip(shown.rows, shown.cells, strict=True)
         ]
         self.table.show_grid(Grid("Preview", header, rows))
+        self._show_reading(shown)
+
+    def _show_reading(self, shown: Preview) -> None:
         given = self._source.reading
         for name, picker in self.pickers.items():
             found, chosen = getattr(shown.reading, name), getattr(given, name)
@@ -212,6 +218,8 @@ class ReadingDialog(prompts.Sheet):
         if not isinstance(error, InputError):
             raise error
         self.table.show_grid(Grid("Preview", [Cell("Nothing can be shown")], [[Cell(error.message)]]))
+        # The choices stay open, as one of them may be what makes the file readable.
+        self._show_reading(Preview((), (), (), (), self._source.reading, (), True))
 
     def _show_choices(self) -> None:
         roles, sources, question = self.spec.roles, self.spec.inputs.sources, self._question

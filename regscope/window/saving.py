@@ -116,6 +116,16 @@ class Saving(QObject):
             self._copy.unlink()
 
 
+def review_in(copy: Path) -> str:
+    """So that nobody has to discard work without knowing which it is."""
+    from regscope.study.project import load_project
+
+    try:
+        return f"the review of {load_project(copy).spec.inputs.main.name}"
+    except InputError:
+        return "a review"
+
+
 def _lock_of(copy: Path) -> QLockFile:
     lock = QLockFile(str(copy.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # only a dead process makes it stale, never its age

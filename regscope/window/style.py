@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from regscope.bundled import resource
 from regscope.plots.theme import DARK, LIGHT, Theme
 
-THEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
+THEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 # Each system's own interface font comes first. The rest are for Linux desktops that default to a very wide one.
 LINUX_FONTS = ["Inter", "Noto Sans", "Cantarell", "Ubuntu", "Liberation Sans"]
 FONT_PIXELS = 13

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from regscope.plots.literal import label, rich, shortened
 from regscope.study.examples import EXAMPLES, Example
-from regscope.window.widgets import STRETCH, button, column, empty, frame, row
+from regscope.window.widgets import STRETCH, button, column, empty, frame, row, scrolling
 
 MOST_RECENT_SHOWN = 4
 
@@ -24,7 +25,8 @@ class Welcome(QWidget):
     ) -> None:
         super().__init__()
         self._open_path = open_path
-        buttons = row(STRETCH, button("Open a file…", choose_file, "primary"), button("Paste cells", paste), STRETCH)
+        self._open_button = button("Open a file…", choose_file, "primary")
+        buttons = row(STRETCH, self._open_button, button("Paste cells", paste), STRETCH)
         drop = column(
             _centred(label("Drop a file of actuals and predictions here", "answer")),
             _centred(
@@ -55,7 +57,13 @@ class Welcome(QWidget):
         )
         content.setFixedWidth(700)
         footer = _centred(label("Your data never leaves this computer, and your files are never changed.", "small"))
-        self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, footer, margin=12))
+        page = frame(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, footer, margin=12))
+        self.setLayout(column(scrolling(page)))
+        self.setMinimumHeight(360)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._open_button.setFocus()
 
     def show_recent(self, paths: Sequence[Path]) -> None:
         empty(self._recent)

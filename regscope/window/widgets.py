@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QFormLayout,
     QFrame,
     QLayout,
     QPushButton,
@@ -13,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regscope.plots.literal import no_mnemonic, rich
+from regscope.plots.literal import label, no_mnemonic, rich
 
 STRETCH = None
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -26,6 +27,15 @@ def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
 
 def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margin)
+
+
+def form(fields: dict[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(4)
+    for name, field in fields.items():
+        layout.addRow(label(name, "muted"), field)
+    return layout
 
 
 def frame(layout: QLayout, role: str = "") -> QFrame:

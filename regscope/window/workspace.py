@@ -52,17 +52,26 @@ class Workspace(QWidget):
         self.main_metric = Picker(
             "Main metric", lambda key: session.edit(metric=key), 9, "The metric that ranks the models"
         )
-        self._model_choice = frame(row(label("Model", "muted"), self.model))
+        for picker in (self.model, self.main_metric):
+            picker.setMinimumWidth(78)  # so that the window fits a small screen at 200%
         self.caveat = label(role="caveat", wrap=True)
         self._stack = QStackedWidget()
         self.data = DataPanel(session, review_reading, self.show_ledger)
         self.rows = RowsPanel(session, self.toggle_rows)
         self.rows.hide()
         self._rows_button = button("Rows", self.toggle_rows)
+        self._model_title = label("Model", "muted")
 
         bar = row(
-            self.tabs, STRETCH, self._model_choice, label("Rank by", "muted"), self.main_metric, self._rows_button
+            self.tabs,
+            STRETCH,
+            self._model_title,
+            self.model,
+            label("Rank by", "muted"),
+            self.main_metric,
+            self._rows_button,
         )
+        bar.setSpacing(6)
         heading = column(bar, row(self.sub_tabs, STRETCH), self.caveat, spacing=5)
         heading.setContentsMargins(10, 2, 10, 0)
         self._across = _splitter(
@@ -109,10 +118,9 @@ class Workspace(QWidget):
     def edit_notes(self) -> None:
         sheet, editor = Sheet(self, "Notes"), QPlainTextEdit(self._session.spec.notes, tabChangesFocus=True)
         editor.setAccessibleName("Notes")
-        sheet.lay_out(
-            label("Notes are saved with the project and printed in every report.", "muted"), editor, accept="Keep"
-        )
-        sheet.accepted.connect(lambda: self._session.edit(notes=editor.toPlainText()))
+        sheet.lay_out(label("Notes are saved with the project and printed in every report.", "muted"), editor)
+        # However it is closed: a stray Esc must not lose what was typed, and Undo takes it back.
+        sheet.finished.connect(lambda _: self._session.edit(notes=editor.toPlainText()))
         sheet.resize(560, 320)
         sheet.open()
 
@@ -151,7 +159,8 @@ class Workspace(QWidget):
         result = self._session.result
         dataset = result.dataset if result else None
         if result is not None:
-            self._model_choice.setVisible(len(result.models) > 1)
+            for widget in (self._model_title, self.model):
+                widget.setVisible(len(result.models) > 1)
             self.model.fill(named(result.ranked), self._session.focus)
             self.main_metric.fill([(metric.label, key) for key, metric in METRICS.items()], result.metric.key)
         self._show_caveat()

@@ -145,3 +145,18 @@ def test_recent_files_and_the_theme_are_remembered(app, new_window):
     assert again.window.theme_choice == "dark"
     again.press("R&&D.csv")
     assert again.metric("a", "mae") == 3
+
+
+def test_dropped_files_of_one_name_are_told_apart_by_their_folders(app, answers):
+    (app.folder / "truth").mkdir()
+    truth = app.write("id,actual\nk1,10\nk2,20\n", "truth/data.csv")
+    answers.append(str(truth))
+    drop(app, app.write("id,predicted\nk2,21\nk1,13\n"), truth)
+    assert app.session.spec.inputs.truth.path == truth
+
+
+def test_reading_choices_stay_open_when_there_is_no_preview(app):
+    app.open(b"PK\x03\x04 cut short", "broken.xlsx")
+    app.press("Reading options…")
+    assert app.dialog.table.grid.header[0].text == "Nothing can be shown"
+    assert app.dialog.pickers["encoding"].count() > 1

@@ -1,6 +1,8 @@
 import os
 import shutil
 
+from PySide6.QtCore import Qt
+
 from regscope.window.saving import DISCARD, SAVE
 from tests.window.driver import ONE_ROW_DECIDES
 
@@ -32,7 +34,7 @@ def test_closing_offers_to_save(app, answers, new_window):
     app.open(ONE_ROW_DECIDES)
     app.command("Notes")
     app.qtbot.keyClicks(app.dialog.focusWidget(), "ask sales")
-    app.press("Keep", app.dialog)
+    app.qtbot.keyClick(app.dialog, Qt.Key.Key_Escape)
     assert "•" in app.window.windowTitle()
     answers.extend([SAVE, app.folder / "kept.regscope"])
     assert app.window.close()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from regscope.metrics.registry import METRICS
+from regscope.metrics.sizes import MEAN_ERROR
 from regscope.plots.theme import DARK, LIGHT
 from regscope.window.help import PAGES
 from regscope.window.panels.page import Plot
@@ -264,3 +265,18 @@ def test_one_bad_row_in_a_million_is_visible_and_clickable_in_every_scatter(app)
     app.settle()
     frame = scatter.canvas.frames[0]
     assert frame.shade is None and len(frame.points) == 2_000
+
+
+def test_a_tilted_fit_is_told_of_beside_its_flags_and_has_no_bias_in_the_guide(app):
+    year = np.arange(24)
+    app.open(csv_of(x=year, y=0.11 * year + np.sin(year) / 10 + 15 * ((year > 13) & (year < 20))), actual="y")
+    assert "robust line" in app.show("Outliers", "In your data").detail.text()
+    assert app.show("Guide").cards[MEAN_ERROR.key].value.text() == "0"
+
+
+def test_the_window_fits_a_full_hd_screen_at_double_scale(app):
+    app.open(ONE_ROW_DECIDES)
+    app.command("Rows")
+    for _ in app.every_page():
+        needed = app.window.minimumSizeHint()
+        assert needed.width() <= 960 and needed.height() <= 510

@@ -10,7 +10,7 @@ from regscope.plots.literal import label
 from regscope.study import tables
 from regscope.study.headline import remarks
 from regscope.study.result import Result
-from regscope.window.grid_view import GridCard
+from regscope.window.grid_card import GridCard
 from regscope.window.panels.headline import HeadlineCard
 from regscope.window.panels.page import Page, Plot
 from regscope.window.session import Session

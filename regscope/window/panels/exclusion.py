@@ -11,7 +11,7 @@ from regscope.plots.literal import label
 from regscope.study import tables
 from regscope.study.result import Result
 from regscope.study.run import run
-from regscope.window.grid_view import GridCard
+from regscope.window.grid_card import GridCard
 from regscope.window.prompts import Sheet
 from regscope.window.session import Session
 

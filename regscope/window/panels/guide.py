@@ -9,7 +9,7 @@ from regscope.metrics.metric import Metric
 from regscope.metrics.registry import METRICS, find_metric
 from regscope.plots.literal import OneLine, label
 from regscope.study.result import Result
-from regscope.study.tables import SIGN_NOTE
+from regscope.study.tables import SIGN_NOTE, score_cell
 from regscope.window.controls import NumberBox
 from regscope.window.panels.page import Page
 from regscope.window.session import Session
@@ -70,7 +70,7 @@ class MetricCard(QFrame):
 
     def show_result(self, result: Result, model: str) -> None:
         metric, score = self._metric, result.scores[model].get(self._metric.key)
-        self.value.setText(metric.show(score.value) if score else "")
+        self.value.setText(score_cell(metric, result.scores[model]).text if score else "")
         if score is None:
             self.sentence.setText("")
         elif score.value is None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from regscope.data.source import Inputs, Source
 from regscope.study import tables
-from regscope.window.grid_view import GridCard
+from regscope.window.grid_card import GridCard
 from regscope.window.prompts import Sheet
 from regscope.window.session import Session
 from regscope.window.widgets import STRETCH, button

@@ -8,10 +8,12 @@ from regscope.plots.literal import label
 from regscope.study import tables
 from regscope.study.result import Result
 from regscope.window.controls import NumberBox
-from regscope.window.grid_view import GridCard
+from regscope.window.grid_card import GridCard
 from regscope.window.panels.page import Page, Plot
 from regscope.window.session import Session
 from regscope.window.widgets import button, column, frame, row
+
+MOST_MODELS_NAMED = 3
 
 
 class OutliersPage(Page):
@@ -34,6 +36,7 @@ class OutliersPage(Page):
         self.influence, self.leverage = GridCard(session), GridCard(session)
         for plot in (self.residuals, self.pull):
             plot.canvas.setMinimumHeight(180)
+        self.influence.setMinimumWidth(260)  # a number that is cut off reads as another number
         self._for_fits = frame(row((self.pull, 2), (self.leverage, 1)))
         middle = row((self.residuals, 1), (self.removal, 1), (self.influence, 1))
         self.lay_out(column(frame(top, "card"), self.without, (middle, 1), self._for_fits))
@@ -62,20 +65,26 @@ class OutliersPage(Page):
         flags, held = result.findings.flags[model], result.findings.concentration[model]
         sides = {"low": len(flags.positive), "high": len(flags.negative)}
         count, total = sum(sides.values()), len(result.cohort.whole_actuals)
-        split = " and ".join(f"{number:,} predicted far too {side}" for side, number in sides.items() if number)
+        split = " and ".join(
+            f"{'all' if number == count else f'{number:,}'} predicted far too {side}"
+            for side, number in sides.items()
+            if number
+        ).removeprefix("all " * (count == 1))
         if count:
-            self.finding.setText(f"{model} has {counted(count, 'outlier')} in {total:,} rows: {split}.")
+            self.finding.setText(f"{model} has {counted(count, 'outlier')} in {total:,} rows, {split}.")
         else:
             self.finding.setText(f"No error of {model} stands out from the rest.")
         kind = f"{'flagged' if held.flagged else 'worst'} {'held-out ' * (result.cohort.held_out is not None)}row"
         rows = f"{kind} holds" if len(held.rows) == 1 else f"{len(held.rows):,} {kind}s hold"
         share = f"The {rows} {percent(held.share)} of the squared error."
         counts = {name: len(found.rows) for name, found in result.findings.flags.items() if name != model}
-        others = listing((f"{name} has {number:,}" for name, number in counts.items() if number), 4)
+        named = [f"{name} has {number:,}" for name, number in counts.items() if number]
+        others = listing(named) if len(named) <= MOST_MODELS_NAMED else f"{len(named)} have outliers"
         rule = f"Rows are flagged beyond {brief(flags.limit)} from the median error."
-        self.detail.setText(
-            " ".join(filter(None, [share * (held.share > 0), rule, others and f"Of the other models, {others}."]))
-        )
+        # Outliers that come in a group escape the flags, so "none" must not be the last word.
+        masked = [n.text for n in result.findings.notices if (n.code, n.model) == ("robust_line_differs", model)]
+        told = [share * (held.share > 0), rule, others and f"Of the other models, {others}.", *masked]
+        self.detail.setText(" ".join(filter(None, told)))
         self.show_rows.setEnabled(bool(count))
 
     def _select_flagged(self) -> None:

@@ -15,7 +15,7 @@ from regscope.study import tables
 from regscope.study.headline import scope
 from regscope.study.result import Result
 from regscope.window.controls import NumberBox, Picker, named
-from regscope.window.grid_view import GridCard
+from regscope.window.grid_card import GridCard
 from regscope.window.panels.guide import show_metric
 from regscope.window.panels.headline import HeadlineCard, Notices
 from regscope.window.panels.page import Page, Plot
@@ -25,6 +25,7 @@ from regscope.window.widgets import check_box, column, row
 
 HISTOGRAM, QUANTILES = "\0histogram", "\0quantiles"
 MOST_LINES_WITH_INTERVALS = 4
+MOST_LINES, MOST_LINES_WHEN_SHORT = 6, 4
 SHORT_PAGE = 520
 ASK_COUNT = "Set…"
 
@@ -48,7 +49,7 @@ class OverviewPage(Page):
         super().__init__(session)
         self.headline, self.notices = HeadlineCard(session), Notices(session)
         self._is_short = False
-        self.table = GridCard(session, most_lines=6, titled=False)
+        self.table = GridCard(session, titled=False)
         self.table.view.chosen.connect(self._explain)
         more = QPushButton("More metrics    ")
         more.setProperty("role", "link")
@@ -59,8 +60,9 @@ class OverviewPage(Page):
         self.plots = self.scatter, self.line, self.residuals = Plot(session), Plot(session), Plot(session)
         self.line_place = Picker("Axis of the prediction line", self.redraw, 13)
         self.residual_place = Picker("View of the residuals", self.redraw, 13)
-        self.line.header.addWidget(self.line_place)
-        self.residuals.header.addWidget(self.residual_place)
+        for plot, picker in ((self.line, self.line_place), (self.residuals, self.residual_place)):
+            picker.setMinimumWidth(80)
+            plot.header.addWidget(picker)
         self.lay_out(column(self.headline, self.notices, self.table, (row(*((plot, 1) for plot in self.plots)), 1)))
 
     def draw(self, result: Result) -> None:
@@ -107,6 +109,7 @@ class OverviewPage(Page):
         intervals = len(rows) <= MOST_LINES_WITH_INTERVALS and not self._is_short
         hints = ["Ranges are 95% intervals."] * intervals + ["★ marks the best."] * (len(result.models) > 1)
         caption = " ".join([f"{scope(result)}.", *hints, "Click a number to have it explained."])
+        self.table.view.most_lines = MOST_LINES_WHEN_SHORT if self._is_short else MOST_LINES
         self.table.view.marked_model = model if len(result.models) > 1 else ""
         self.table.show_grid(replace(grid, rows=rows, caption=caption), details=intervals)
 

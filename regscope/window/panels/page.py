@@ -34,7 +34,7 @@ class Plot(Chart):
         self.caption = label(role="small", wrap=True)
         self.column.addWidget(self.caption)
         self.caption.setVisible(captioned)
-        self.setMinimumWidth(220)
+        self.setMinimumWidth(210)
         self.canvas.setMinimumHeight(self.canvas.sizeHint().height())
         self.canvas.picked.connect(session.select)
         self.canvas.menu_wanted.connect(self._show_menu)

@@ -12,12 +12,12 @@ from PySide6.QtGui import QColor
 from regscope.arrays import Floats, Ints
 from regscope.formatting import number, percent
 from regscope.metrics.sample import positions_in
-from regscope.plots.literal import rich
+from regscope.plots.literal import rich, shortened
 from regscope.progress import Progress
 from regscope.study import rows as values
 from regscope.study.result import EXCLUDED, Result
 from regscope.study.tables import SIGN_NOTE
-from regscope.window.grid_view import LEFT, RIGHT, TOP, Index, Role
+from regscope.window.grid_model import LEFT, LONGEST_HEADING, RIGHT, TOP, Index, Role
 from regscope.window.session import Session
 
 Kind = Literal["row", "error", "share", "flag", "fitted", "source"]
@@ -175,7 +175,7 @@ class RowModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         answers: dict[int, Any] = {
-            Role.DisplayRole: " ".join(column.title.split()),
+            Role.DisplayRole: shortened(column.title, LONGEST_HEADING),
             Role.ToolTipRole: rich(column.tip or column.title),
             Role.TextAlignmentRole: RIGHT if column.numeric else LEFT,
         }

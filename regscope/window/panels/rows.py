@@ -15,7 +15,7 @@ from regscope.metrics.sample import positions_in
 from regscope.plots.literal import OneLine, label
 from regscope.study.text import inert
 from regscope.window.controls import Picker
-from regscope.window.grid_view import LINE_HEIGHT, copy_cells
+from regscope.window.grid_model import LINE_HEIGHT, copy_cells
 from regscope.window.panels.exclusion import ExclusionDialog
 from regscope.window.panels.row_model import Filter, Listing, Query, RowModel, columns_of
 from regscope.window.session import Session
@@ -75,7 +75,8 @@ class RowsPanel(QFrame):
         self.only.fill(FILTERS, "all")
         self.search = QLineEdit(placeholderText="Find text or a row number", clearButtonEnabled=True)
         self.search.setAccessibleName("Find rows")
-        self.search.setFixedWidth(220)
+        self.search.setMaximumWidth(220)
+        self.search.setMinimumWidth(190)
         self.search.textChanged.connect(self._refresh)
         self.summary = OneLine("muted")
         self.exclude_button = button("Exclude…", self.exclude)
@@ -232,9 +233,13 @@ class RowsPanel(QFrame):
     def _size_columns(self, count: int) -> None:
         metrics = self.fontMetrics()
         for at, found in enumerate(self.model.columns[:MOST_COLUMNS_MEASURED]):
-            texts = [found.title, "000,000", *(self.model.text(line, at) for line in range(min(count, 20)))]
+            texts = [
+                self.model.headerData(at, Qt.Orientation.Horizontal),
+                "000,000",
+                *(self.model.text(line, at) for line in range(min(count, 20))),
+            ]
             widest = max(map(metrics.horizontalAdvance, texts)) + 26
-            self.table.setColumnWidth(at, 190 if found.kind == "flag" else min(widest, 260))
+            self.table.setColumnWidth(at, 190 if found.kind == "flag" else min(widest, 280))
 
     @Slot()
     def _show_counts(self) -> None:

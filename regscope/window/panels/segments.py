@@ -8,7 +8,7 @@ from regscope.plots.summaries import segment_figure
 from regscope.study import tables
 from regscope.study.result import Result
 from regscope.window.controls import Picker, named
-from regscope.window.grid_view import GridCard
+from regscope.window.grid_card import GridCard
 from regscope.window.panels.page import Page, Plot
 from regscope.window.session import Session
 from regscope.window.widgets import column, frame, row
@@ -50,7 +50,7 @@ def _finding(result: Result) -> str:
     metric, leader = result.metric, result.leader
     ranked = [s for s in result.segments.segments if not s.tiny and s.scores[leader][metric.key].value is not None]
     if len(ranked) < 2:
-        return f"{result.segments.column} gives too few segments that can be ranked."
+        return f"Split by {result.segments.column}, too few segments have enough rows to be ranked."
     worst, best = (f"{s.label} ({metric.show(s.scores[leader][metric.key].value, 3)})" for s in (ranked[0], ranked[-1]))
     return f"By {result.segments.column}, the {metric.label} of {leader} is worst for {worst} and best for {best}."
 

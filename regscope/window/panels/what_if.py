@@ -12,7 +12,7 @@ from regscope.plots.literal import label
 from regscope.study import tables
 from regscope.study.result import Result
 from regscope.window.controls import NumberBox, Picker
-from regscope.window.grid_view import GridCard
+from regscope.window.grid_card import GridCard
 from regscope.window.panels.page import Page, Plot
 from regscope.window.session import Session
 from regscope.window.widgets import check_box, column, row

@@ -1,0 +1,76 @@
+"""A Grid as a Qt model, and what all tables share."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QApplication, QTableView
+
+from regscope.plots.literal import rich, shortened
+from regscope.study.tables import Cell, Grid
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+Role = Qt.ItemDataRole
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+LINE_HEIGHT = 24
+LONGEST_HEADING = 30  # letters
+
+
+def copy_cells(lines: Iterable[Iterable[str]]) -> None:
+    """As a spreadsheet copies them."""
+    out = io.StringIO()
+    csv.writer(out, dialect="excel-tab", lineterminator="\n").writerows(lines)
+    QApplication.clipboard().setText(out.getvalue())
+
+
+class GridModel(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.grid = Grid("", (), ())
+        self.numeric: Sequence[bool] = ()
+        self.centred: set[int] = set()  # headings that stand over both a value and its detail
+
+    def show_grid(self, grid: Grid) -> None:
+        self.beginResetModel()
+        self.grid = grid
+        self.numeric = [
+            any(line[at].value is not None or line[at].metric for line in grid.rows) for at in range(len(grid.header))
+        ]
+        self.endResetModel()
+
+    def cell(self, index: Index) -> Cell:
+        return self.grid.rows[index.row()][index.column()]
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.grid.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.grid.header)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        cell = self.cell(index)
+        if role == Role.DisplayRole:
+            return cell.text
+        if role == Role.AccessibleTextRole:
+            return ", ".join(filter(None, (cell.text, "best" * cell.best, cell.detail, cell.note)))
+        if role == Role.ToolTipRole:
+            interval = f"95% interval: {cell.detail}" if cell.interval else ""
+            return rich("\n".join(filter(None, (cell.text * (len(cell.text) > 14), cell.note, interval))))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        cell = self.grid.header[section]
+        answers: dict[int, Any] = {
+            Role.DisplayRole: shortened(cell.text, LONGEST_HEADING),
+            Role.ToolTipRole: rich(cell.note or cell.text),
+            Role.TextAlignmentRole: CENTRE if section in self.centred else RIGHT if self.numeric[section] else LEFT,
+        }
+        return answers.get(role)
