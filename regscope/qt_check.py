@@ -63,6 +63,7 @@ WAYLAND = (
 FONT = Need("a font", "fonts-dejavu-core", "ttf-dejavu")
 
 _PLATFORMS = {"wayland": WAYLAND, "xcb": X11}
+_LIBRARY_FOLDERS = (f"/usr/lib/{getattr(sys.implementation, '_multiarch', 'x86_64-linux-gnu')}", "/usr/lib64")
 _FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts")
 
 
@@ -126,7 +127,9 @@ def absent(needs: Iterable[Need]) -> list[Need]:
 
 
 def _loads(library: str) -> bool:
-    # Qt loads the same libraries a moment later, so this time is not lost.
+    # Finding the file is many times quicker. Only the loader knows every other place, a bundle's folder included.
+    if any(Path(folder, library).exists() for folder in _LIBRARY_FOLDERS):
+        return True
     try:
         ctypes.CDLL(library)
     except OSError:
