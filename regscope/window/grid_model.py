@@ -19,7 +19,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 
 LINE_HEIGHT = 24
-LONGEST_HEADING = 30  # letters
+LONGEST_HEADING = 48  # letters. Qt would elide a longer one without allowing for its padding.
 
 
 def copy_cells(lines: Iterable[Iterable[str]]) -> None:

@@ -11,7 +11,7 @@ from regscope.study.text import inert
 from regscope.window.grid_model import LEFT, LINE_HEIGHT, RIGHT, GridModel, Index, copy_cells
 from regscope.window.session import Session
 
-PADDING, KEY_WIDTH, WIDEST_COLUMN, NARROWEST_NAME = 8, 16, 340, 110
+PADDING, KEY_WIDTH, WIDEST_CELL, NARROWEST_NAME = 8, 16, 322, 110
 TWO_LINES_HEIGHT = 38
 BEST = "★ "
 ROWS_MEASURED = 100
@@ -110,8 +110,9 @@ class GridView(QTableView):
             return max(text, self.detail_widths[at] - PADDING) if stacked else text + self.detail_widths[at]
 
         heading = self.fontMetrics().horizontalAdvance(self.cells.headerData(at, Qt.Orientation.Horizontal)) + 6
-        widest = max([heading, *(width(line[at]) for line in self.grid.rows[:ROWS_MEASURED])]) + 2 * PADDING + 2
-        return widest if at == len(self.grid.header) - 1 and not self.cells.numeric[at] else min(widest, WIDEST_COLUMN)
+        widest = max((width(line[at]) for line in self.grid.rows[:ROWS_MEASURED]), default=0)
+        is_remark = at == len(self.grid.header) - 1 and not self.cells.numeric[at]
+        return max(heading, widest if is_remark else min(widest, WIDEST_CELL)) + 2 * PADDING + 2
 
     def _fit(self) -> None:
         """When room is short, details go beneath their values, and then the first column gives way."""
