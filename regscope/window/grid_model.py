@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QApplication, QTableView
 
 from regscope.plots.literal import rich, shortened
@@ -27,6 +28,14 @@ def copy_cells(lines: Iterable[Iterable[str]]) -> None:
     out = io.StringIO()
     csv.writer(out, dialect="excel-tab", lineterminator="\n").writerows(lines)
     QApplication.clipboard().setText(out.getvalue())
+
+
+def heading_width(view: QTableView, at: int) -> int:
+    """In the style sheet's font for headings, which the header itself does not report."""
+    font = QFont(view.font())
+    font.setPixelSize(12)
+    font.setWeight(QFont.Weight.DemiBold)
+    return QFontMetrics(font).horizontalAdvance(view.model().headerData(at, Qt.Orientation.Horizontal)) + 2
 
 
 class GridModel(QAbstractTableModel):

@@ -8,7 +8,7 @@ from regscope.plots.legend import paint_symbol
 from regscope.plots.theme import symbol_of
 from regscope.study.tables import Cell, Grid
 from regscope.study.text import inert
-from regscope.window.grid_model import LEFT, LINE_HEIGHT, RIGHT, GridModel, Index, copy_cells
+from regscope.window.grid_model import LEFT, LINE_HEIGHT, RIGHT, GridModel, Index, copy_cells, heading_width
 from regscope.window.session import Session
 
 PADDING, KEY_WIDTH, WIDEST_CELL, NARROWEST_NAME = 8, 16, 322, 110
@@ -109,10 +109,9 @@ class GridView(QTableView):
             text = main.horizontalAdvance(BEST * cell.best + cell.text) + KEY_WIDTH * bool(cell.model)
             return max(text, self.detail_widths[at] - PADDING) if stacked else text + self.detail_widths[at]
 
-        heading = self.fontMetrics().horizontalAdvance(self.cells.headerData(at, Qt.Orientation.Horizontal)) + 6
         widest = max((width(line[at]) for line in self.grid.rows[:ROWS_MEASURED]), default=0)
         is_remark = at == len(self.grid.header) - 1 and not self.cells.numeric[at]
-        return max(heading, widest if is_remark else min(widest, WIDEST_CELL)) + 2 * PADDING + 2
+        return max(heading_width(self, at), widest if is_remark else min(widest, WIDEST_CELL)) + 2 * PADDING + 2
 
     def _fit(self) -> None:
         """When room is short, details go beneath their values, and then the first column gives way."""

@@ -15,7 +15,7 @@ from regscope.metrics.sample import positions_in
 from regscope.plots.literal import OneLine, label
 from regscope.study.text import inert
 from regscope.window.controls import Picker
-from regscope.window.grid_model import LINE_HEIGHT, copy_cells
+from regscope.window.grid_model import LINE_HEIGHT, copy_cells, heading_width
 from regscope.window.panels.exclusion import ExclusionDialog
 from regscope.window.panels.row_model import Filter, Listing, Query, RowModel, columns_of
 from regscope.window.session import Session
@@ -233,13 +233,9 @@ class RowsPanel(QFrame):
     def _size_columns(self, count: int) -> None:
         metrics = self.fontMetrics()
         for at, found in enumerate(self.model.columns[:MOST_COLUMNS_MEASURED]):
-            texts = [
-                self.model.headerData(at, Qt.Orientation.Horizontal),
-                "000,000",
-                *(self.model.text(line, at) for line in range(min(count, 20))),
-            ]
-            widest = max(map(metrics.horizontalAdvance, texts)) + 26
-            self.table.setColumnWidth(at, 190 if found.kind == "flag" else min(widest, 280))
+            texts = ["000,000", *(self.model.text(line, at) for line in range(min(count, 20)))]
+            widest = max(heading_width(self.table, at), min(max(map(metrics.horizontalAdvance, texts)), 250))
+            self.table.setColumnWidth(at, 190 if found.kind == "flag" else widest + 26)
 
     @Slot()
     def _show_counts(self) -> None:
