@@ -11,8 +11,8 @@ from regscope.metrics.metric import Metric
 from regscope.metrics.registry import find_metric
 
 RELATIONS = {"≤": operator.le, "≥": operator.ge, "<": operator.lt, ">": operator.gt}
-# Commas may group thousands, as a requirement shows them. "0,800" and "1,5" are decimal commas, and are refused.
-NUMBER = r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
+# No commas: "1,500" is one and a half to many of those who would type it.
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?"
 PATTERN = re.compile(rf"\s*(.+?)\s*([≤≥<>])\s*({NUMBER})\s*(%?)\s*")
 
 
@@ -24,7 +24,8 @@ class Requirement:
 
     def __str__(self) -> str:
         share = self.metric.unit == "share"
-        return f"{self.metric.label} {self.relation} {brief(self.limit * (100 if share else 1), 9)}{'%' * share}"
+        limit = brief(self.limit * (100 if share else 1), 9).replace(",", "")  # so that it can be typed back in
+        return f"{self.metric.label} {self.relation} {limit}{'%' * share}"
 
     def holds_for(self, value: float) -> bool:
         # A value that misses the limit by rounding alone is at the limit.
@@ -43,12 +44,12 @@ class Judgement:
 def parse_requirement(text: str) -> Requirement:
     match = PATTERN.fullmatch(text.replace("<=", "≤").replace(">=", "≥").replace("−", "-"))
     if match is None:
-        raise InputError(f"{text!r} is not a requirement. Write one as mae<=300, r2>=0.8 or mape<10%.")
+        raise InputError(f"{text!r} is not a requirement. Write one as mae<=300, r2>=0.8 or mape<10%, with no comma.")
     name, relation, limit, percent = match.groups()
     metric = find_metric(name)
     if percent and metric.unit not in ("share", "score"):
         raise InputError(f"{metric.label} is not a percentage. Give its limit as a number, or use MAPE or WAPE.")
-    return Requirement(metric, relation, float(limit.replace(",", "")) / (100 if percent else 1))
+    return Requirement(metric, relation, float(limit) / (100 if percent else 1))
 
 
 def judge(requirement: Requirement, value: float | None, interval: Interval | None) -> Judgement:

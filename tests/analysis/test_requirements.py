@@ -13,12 +13,12 @@ def test_reads_what_it_shows(text, shown):
     assert parse_requirement(shown) == parse_requirement(text)
 
 
-def test_a_limit_with_thousands_separators_reads_back():
+def test_a_large_limit_reads_back():
     assert parse_requirement(str(parse_requirement("mae<=1234567.5"))).limit == 1234567.5
 
 
 @pytest.mark.parametrize(
-    "text", ["", "mae", "mae=3", "mae<=", "mae<=nan", "auc>0.5", "mae<10%", "mae<=1,5", "r2>0,800"]
+    "text", ["", "mae", "mae=3", "mae<=", "mae<=nan", "auc>0.5", "mae<10%", "mae<=1,5", "mae<=1,500", "r2>0,800"]
 )
 def test_refuses_anything_else(text):
     with pytest.raises(InputError):
