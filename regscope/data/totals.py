@@ -24,6 +24,7 @@ _PLAIN_LABEL, _LABEL = (
 )
 _MENTION = rf"\b(?:{_SUM}|ergebnis|result)\b|合計|合计|итого"
 _LONGER_PERIOD = r"^\s*(?:q[1-4]|h[12]|fy|ytd)\b"  # among months
+_DESCRIBED = ["count", "mean", "std", "min", "25%", "50%", "75%", "max"]
 _LAST_ROWS = 60
 _MOST_SUBTOTALS = 2000
 _SHEET_ROWS = 1_048_576  # subtotals come from spreadsheets, which hold no more
@@ -41,7 +42,7 @@ class Totals:
             return []
         near = max(0, len(self._skipped) - _LAST_ROWS)
         last = (near + np.flatnonzero(~self._skipped[near:])).tolist()
-        totals = {*self._labelled(last), *self._opening()}
+        totals = {*self._labelled(last), *self._opening(), *self._described(last)}
         for mention, most in ((_MENTION, _SHEET_ROWS), (_LONGER_PERIOD, _MOST_SUBTOTALS)):
             totals.update(self._subtotals(mention) if len(self._skipped) <= most else ())
         last = [position for position in last if position not in totals]
@@ -56,6 +57,12 @@ class Totals:
             if self._columns[0].kind == "text" or not _LABEL.fullmatch(label):
                 return
             yield position
+
+    def _described(self, last: Sequence[int]) -> Sequence[int]:
+        """The block of pandas' `describe`. A label such as 25% means nothing outside it."""
+        block = last[-len(_DESCRIBED) :]
+        labels = self._columns[0].texts_at(np.array(block, np.int64), self._progress)
+        return block if labels == _DESCRIBED else []
 
     def _label(self, position: int, above: Sequence[int]) -> tuple[int, str] | None:
         """The column and the word by which a row calls itself a summary, unless rows above have that name too."""

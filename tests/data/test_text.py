@@ -3,6 +3,7 @@
 import gzip
 import math
 
+import pandas as pd
 import pytest
 
 from regscope.data import numerals
@@ -267,3 +268,10 @@ def test_utf8_with_no_word_in_it(tmp_path):
     path = tmp_path / "in.txt"
     path.write_text("y\tp\n5.5e\u22123\t1.5e\u22123\n5.5e\u22123\t1.5e\u22123\n", encoding="utf-8")
     assert numbers(dataset_of(path)) == ([0.0055, 0.0055], {"p": [0.0015, 0.0015]})
+
+
+@pytest.mark.parametrize("index", [list("abcd"), [0, 1, 2, 3]])
+def test_an_appended_describe_block_is_not_scored(tmp_path, index):
+    frame = pd.DataFrame({"actual": [10.0, 20, 35, 41], "predicted": [11.0, 18, 33, 45]}, index=index)
+    pd.concat([frame, frame.describe()]).to_csv(tmp_path / "in.csv")
+    assert dataset_of(tmp_path / "in.csv").actual.tolist() == [10, 20, 35, 41]
