@@ -100,10 +100,9 @@ def _measures(result: Result, model: str) -> Sequence[str]:
 
 
 def _is_derived(result: Result, model: str) -> bool:
-    """Whether no source column holds the scored predictions: those of a fit, corrected ones, or pivoted ones."""
+    """Whether no source column holds the scored predictions: those of a fit, or corrected ones."""
     dataset = result.dataset
-    has_column = dataset.leading_row is None and model in dataset.views
-    return not has_column or result.cohort.predictions[model] is not dataset.predictions.get(model)
+    return model not in dataset.views or result.cohort.predictions[model] is not dataset.predictions.get(model)
 
 
 def _model_cells(result: Result, model: str, positions: Ints, usable: Bools) -> Iterator[Strings]:

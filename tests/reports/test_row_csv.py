@@ -90,7 +90,7 @@ def test_joined_files_are_lined_up(path):
 def test_a_long_layout_has_a_line_for_each_observation(path):
     text = "id,model,actual,predicted\na,p,1,2\na,q,1,4\nb,q,5,3\nb,p,5,6\nc,p,7,7\nd,p,9,8\nd,q,9,9\n"
     records = csv_records(exported(review_of(text, Roles("actual", model_column="model", keys=("id",))), path))
-    assert fields(records, "row", "p prediction", "q prediction", "q error") == [
+    assert fields(records, "row", "p", "q", "q error") == [
         ("2", "2", "4", "-3"),
         ("4", "6", "3", "2"),
         ("6", "", "", ""),
