@@ -4,10 +4,11 @@ Threads pay because numpy releases the interpreter's lock.
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 from regscope.arrays import BLOCK_ROWS, blocks
@@ -19,6 +20,7 @@ Outcome = TypeVar("Outcome")
 ROWS_WORTH_THREADS = 200_000
 # Each thread holds temporary arrays, so more threads cost memory.
 MOST_THREADS = 3
+POOL = "regscope-model"
 
 # Held beside the job rather than passed down, because passes start from formulas and lazy attributes.
 _job: ContextVar[Progress | None] = ContextVar("job", default=None)
@@ -46,6 +48,15 @@ def spans(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
         yield span
 
 
+def both(first: Callable[[], Item], second: Callable[[], Outcome], rows: int) -> tuple[Item, Outcome]:
+    """Two passes at once, unless `each` is keeping the cores busy already."""
+    if rows < ROWS_WORTH_THREADS or threading.current_thread().name.startswith(POOL):
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(copy_context().run, second)
+        return first(), other.result()
+
+
 def each(
     work: Callable[[Item], Outcome], items: Mapping[str, Item], rows: int, progress: Progress
 ) -> dict[str, Outcome]:
@@ -58,5 +69,5 @@ def each(
 
     if rows < ROWS_WORTH_THREADS or len(items) < 2 or os.cpu_count() == 1:
         return {name: unless_cancelled(item) for name, item in items.items()}
-    with ThreadPoolExecutor(MOST_THREADS) as pool:
+    with ThreadPoolExecutor(MOST_THREADS, POOL) as pool:
         return dict(zip(items, pool.map(unless_cancelled, items.values()), strict=True))

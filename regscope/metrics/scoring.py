@@ -8,6 +8,7 @@ import numpy as np
 from regscope.metrics.metric import Metric, Score, Scores
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Sums, absolute, actual_centred, error, squared, sum_terms
+from regscope.parallel import both
 
 OUT_OF_RANGE = "the values are too large or too small for 64-bit arithmetic"
 
@@ -19,8 +20,14 @@ def score(sample: Sample, metrics: Iterable[Metric]) -> Scores:
     with np.errstate(all="ignore"):
         reasons = {metric: _undefined(metric, sample) for metric in metrics}
         terms = {term for metric, reason in reasons.items() if not reason for term in metric.terms}
-        sums = sum_terms(sample, terms | {absolute} if squared in terms else terms)
-        return {metric.key: Score(None, why) if why else _value(metric, sums) for metric, why in reasons.items()}
+        sums, direct = both(
+            lambda: sum_terms(sample, terms | {absolute} if squared in terms else terms),
+            lambda: {metric: metric.direct(sample) for metric, why in reasons.items() if metric.direct and not why},
+            len(sample),
+        )
+        return {
+            metric.key: Score(None, why) if why else _value(metric, sums, direct) for metric, why in reasons.items()
+        }
 
 
 def value_of(sample: Sample, metric: Metric) -> float:
@@ -54,12 +61,8 @@ def _undefined(metric: Metric, sample: Sample) -> str | None:
     return next(filter(None, (condition(sample) for condition in metric.domain)), None)
 
 
-def _value(metric: Metric, sums: Sums) -> Score:
-    if metric.combine is not None:
-        value = float(metric.combine(sums))
-    else:
-        assert metric.direct is not None
-        value = metric.direct(sums.sample)
+def _value(metric: Metric, sums: Sums, direct: Mapping[Metric, float]) -> Score:
+    value = direct[metric] if metric.combine is None else float(metric.combine(sums))
     overflowed = not all(np.isfinite(sums[term]) for term in metric.terms)
     underflowed = squared in metric.terms and sums[absolute] > 0 and sums.mean(squared) < 1e-300
     # Numbers this small have lost most of their digits.
