@@ -38,7 +38,7 @@ def percent(fraction: float | None, signed: bool = False) -> str:
     if size < 1e-9:
         return "0%"
     if size < 0.01:
-        return f"{_sign(fraction, signed)}<0.01%"
+        return f"{_sign(fraction, signed)}{brief(size, 1)}%" if signed or fraction < 0 else "<0.01%"
     if 99.9 < size < 100 - 1e-9:
         return f"{_sign(fraction, signed)}>99.9%"
     return f"{_sign(fraction, signed)}{brief(size, 3 if 99 < size < 100 else 4 if 100 < size < 101 else 2)}%"

@@ -154,5 +154,5 @@ def _tilted(cohort: Cohort, scores: Mapping[str, Scores], progress: Progress) ->
     rmse = scores["ols"][RMSE.key].value
     if rmse is None or apart <= max(rmse / 2, 1e-9 * cohort.whole_actuals.deviation):
         return []
-    text = "A robust line runs quite differently, so a group of rows is tilting least squares and may escape the flags."
+    text = "Outliers that come in a group can escape the flags. A robust line shows where the other rows lie."
     return [Check("robust_line_differs", text, "ols", Fix("Add the robust line", "add_fit", method))]

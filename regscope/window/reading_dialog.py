@@ -22,6 +22,7 @@ from regscope.window.session import Session
 from regscope.window.widgets import button, column, frame, row
 
 LANE = "preview"
+MOST_COLUMNS_SHOWN = 300
 CHOICES: dict[str, dict[Any, str]] = {
     "separator": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Spaces"},
     "decimal": {".": "Point: 1,250.5", ",": "Comma: 1.250,5"},
@@ -184,11 +185,12 @@ class ReadingDialog(prompts.Sheet):
     def _show_preview(self, shown: Preview) -> None:
         if self._index == 0:
             self._columns = shown.columns
-        header = [Cell("Row"), *(Cell(name, note=kind) for name, kind in zip(shown.columns, shown.kinds, strict=True))]
+        kinds = shown.kinds[:MOST_COLUMNS_SHOWN]
+        header = [Cell("Row"), *(Cell(name, note=kind) for name, kind in zip(shown.columns, kinds, strict=False))]
         rows = [
             [
                 Cell(str(number), number),
-                *(Cell(text, 0.0 if kind == "number" else None) for text, kind in zip(cells, shown.kinds, strict=True)),
+                *(Cell(text, 0.0 if kind == "number" else None) for text, kind in zip(cells, kinds, strict=False)),
             ]
             for number, cells in zip(shown.rows, shown.cells, strict=True)
         ]

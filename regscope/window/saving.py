@@ -44,6 +44,11 @@ class Saving(QObject):
         path = path or prompts.file_to_save(self._window, "Save project", stem, {PROJECT_SUFFIX: "RegScope project"})
         if path is None:
             return False
+        # Leaving a box enters what was typed in it. A project must then hold only settings that work.
+        if (typing := self._window.focusWidget()) is not None:
+            typing.clearFocus()
+            typing.setFocus()
+        session.prove()
         try:
             document.saved = self._write(path, Progress())
         except InputError as error:
@@ -100,8 +105,8 @@ class Saving(QObject):
 
     @Slot()
     def _keep_copy(self) -> None:
-        if self._session.worker.is_busy(PREPARE):
-            self.copy_timer.start()  # the hashes are on their way
+        if self._session.worker.is_busy(PREPARE) or self._session.is_unproven:
+            self.copy_timer.start()  # the hashes, or the verdict on a change, are on their way
         elif self._session.has_unsaved_work:
             try:
                 self._copy.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

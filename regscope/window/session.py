@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal, Slot
 
 from regscope.data.source import Roles
 from regscope.errors import InputError
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 
 REVIEW, PREPARE = "review", "prepare"  # lanes of the worker
 # A quicker run shows once, whole, so that nothing flickers.
-SECONDS_BEFORE_PARTS = 0.4
+MS_BEFORE_PARTS = 400
 FIRST_STAGES: tuple[str, ...] = ("findings",)  # every page reads these, and a review opens with no others
 
 
@@ -37,6 +36,7 @@ class Request:
     before: History | None = None  # to go back to, if a late stage refuses what has been shown
     stages: tuple[str, ...] = FIRST_STAGES
     cache: Cache | None = None
+    part: Result | None = None  # what is computed so far and not yet shown
 
     @property
     def spec(self) -> Spec:
@@ -62,6 +62,8 @@ class Session(QObject):
         self._stages = FIRST_STAGES
         self._gesture = ""  # the steps of one, such as dragging a slider, are undone together
         self._request: Request | None = None
+        self._patience = QTimer(self, singleShot=True)
+        self._patience.timeout.connect(self._show_part)
 
     @property
     def spec(self) -> Spec:
@@ -93,6 +95,11 @@ class Session(QObject):
         if result is None or request.document is not self.document:
             return True
         return (request.spec.inputs, request.spec.roles) != (result.spec.inputs, result.spec.roles)
+
+    @property
+    def is_unproven(self) -> bool:
+        """Whether a change of settings is being computed that may yet be refused."""
+        return self._request is not None and not self._request.shown and not self.is_loading
 
     @property
     def spec_to_keep(self) -> Spec:
@@ -136,6 +143,14 @@ class Session(QObject):
             self._ask(Request(self._history.then(spec, merge), self.document))
             # A gesture that is back at its start has no step of its own to merge into.
             self._gesture = gesture if self.spec is spec else ""
+
+    def prove(self) -> None:
+        """Wait until the latest change of settings is accepted or refused."""
+        loop = QEventLoop(self)
+        self.changed.connect(loop.quit)
+        while self.is_unproven:
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        loop.deleteLater()
 
     def end_gesture(self) -> None:
         self._gesture = ""
@@ -245,22 +260,30 @@ class Session(QObject):
         self._request = request
         if request.document is self.document:
             request.stages = self._stages
-        worker, document, show = self.worker, request.document, partial(self._show, request)
+        worker, document, hold = self.worker, request.document, partial(self._hold, request)
+        self._patience.start(MS_BEFORE_PARTS)
 
         def job(progress: Progress) -> Result:
             progress.step("Starting")
             from regscope.study.run import Cache, run
 
-            started = time.monotonic()
-
-            def report(partial_result: Result) -> None:
-                if time.monotonic() - started > SECONDS_BEFORE_PARTS:
-                    worker.post(progress, partial(show, partial_result))
+            def report(part: Result) -> None:
+                worker.post(progress, partial(hold, part))
 
             document.cache = document.cache or Cache()
             return run(request.spec, progress, request.stages, request.cache or document.cache, report)
 
-        worker.submit(REVIEW, job, partial(show, finished=True), partial(self._fail, request))
+        worker.submit(REVIEW, job, partial(self._show, request, finished=True), partial(self._fail, request))
+
+    def _hold(self, request: Request, part: Result) -> None:
+        request.part = part
+        if not self._patience.isActive():
+            self._show_part()
+
+    @Slot()
+    def _show_part(self) -> None:
+        if (request := self._request) is not None and request.part is not None:
+            self._show(request, request.part)
 
     def _show(self, request: Request, result: Result, finished: bool = False) -> None:
         document, fresh, old = request.document, request.document is not self.document, self.result
@@ -272,7 +295,7 @@ class Session(QObject):
             afresh = Document(document.project, True, remark, cache=request.cache or document.cache)
             self.open(replace(request.spec, exclusions=()), afresh)
             return
-        request.shown = True
+        request.shown, request.part = True, None
         document.history, document.cache = request.history, request.cache or document.cache
         self.document, self.result = document, result
         if finished:

@@ -102,7 +102,7 @@ def test_a_page_is_completed_after_the_file_that_held_it_up_is_refused(app):
 
 
 def test_cancelled_findings_can_be_continued(app, hold, monkeypatch):
-    monkeypatch.setattr("regscope.window.session.SECONDS_BEFORE_PARTS", -1)
+    monkeypatch.setattr("regscope.window.session.MS_BEFORE_PARTS", 0)
     hold(comparison, "compare")
     app.window.opening.open_path(app.write(ONE_ROW_DECIDES))
     app.qtbot.waitUntil(lambda: app.result is not None, timeout=30_000)
@@ -150,7 +150,7 @@ def test_a_file_opens_from_the_segments_page_although_it_lacks_the_segment_colum
 
 def test_a_bad_segment_column_does_not_take_back_some_other_change(app, hold, monkeypatch):
     app.open(ONE_ROW_DECIDES, by="region")
-    monkeypatch.setattr("regscope.window.session.SECONDS_BEFORE_PARTS", -1)
+    monkeypatch.setattr("regscope.window.session.MS_BEFORE_PARTS", 0)
     hold(comparison, "compare")
     app.session.edit(exclusions=WITHOUT_ROW_11)
     app.qtbot.waitUntil(lambda: app.result.excluded == 1)

@@ -80,7 +80,7 @@ def check_against_a_fresh_run(app):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_walk_ends_on_fresh_numbers(app, monkeypatch, seed):
     if seed % 2:
-        monkeypatch.setattr("regscope.window.session.SECONDS_BEFORE_PARTS", -1)  # as with a large file
+        monkeypatch.setattr("regscope.window.session.MS_BEFORE_PARTS", 0)  # as with a large file
     rng, inputs = random.Random(seed), []
     for index in range(2):
         app.open_path(write_file(app, f"{index}.csv", index))

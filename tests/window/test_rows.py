@@ -101,3 +101,14 @@ def test_a_click_on_a_segment_selects_its_rows(app):
     assert app.selected == list(range(3, 42, 2))
     app.click_cell(page.table.view, 1, 0)
     assert app.selected == list(range(2, 42, 2))
+
+
+def test_a_second_click_with_control_deselects_a_row(app):
+    app.open(ONE_ROW_DECIDES)
+    app.command("Rows")
+    table = app.workspace.rows.table
+    for wanted in ([2], []):
+        app.click(
+            table.viewport(), table.visualRect(table.model().index(0, 0)).center(), Qt.KeyboardModifier.ControlModifier
+        )
+        assert app.selected == wanted

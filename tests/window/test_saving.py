@@ -164,3 +164,13 @@ def test_coming_back_to_the_window_offers_to_reload_a_changed_file(app):
     app.window.opening.notice_changes()
     app.press("Reload")
     assert app.metric("predicted", "mae") == 4
+
+
+def test_a_setting_that_is_about_to_be_refused_is_never_saved(app, answers, new_window):
+    app.open(ONE_ROW_DECIDES)
+    answers.append(app.folder / "review.regscope")
+    app.session.edit(requirements=("nonsense",))
+    assert app.window.saving.save()
+    again = new_window()
+    again.open_path(app.folder / "review.regscope")
+    assert again.metric("a", "mae") == 3 and again.session.spec.requirements == ()

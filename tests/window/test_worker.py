@@ -1,8 +1,10 @@
 import threading
+from dataclasses import replace
 
 import pytest
 
 from regscope.study import run as running
+from regscope.study.stages import STAGES
 from regscope.window.log import log_path
 from tests.window.driver import LEFT, ONE_ROW_DECIDES
 
@@ -120,3 +122,14 @@ def test_a_segment_column_that_does_not_exist_is_named_and_can_be_replaced(app):
     page = app.show("Segments")
     assert "region" in app.message
     assert page.by.isVisible() and page.by.currentText() == "Nothing"
+
+
+def test_the_metrics_show_while_the_findings_are_still_being_computed(app, monkeypatch):
+    release, stage = threading.Event(), STAGES["findings"]
+    monkeypatch.setitem(STAGES, "findings", replace(stage, compute=lambda *a: release.wait(30) and stage.compute(*a)))
+    app.window.opening.open_path(app.write(ONE_ROW_DECIDES))
+    app.qtbot.waitUntil(lambda: app.result is not None, timeout=30_000)
+    assert app.result.findings is None and app.metric("a", "mae") == 3
+    release.set()
+    app.settle()
+    assert "too close to call" in app.page.headline.answer.text()

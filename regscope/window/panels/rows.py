@@ -45,7 +45,7 @@ class RowsPanel(QFrame):
         self.setMinimumHeight(130)
         self._session = session
         self._asked: object = None
-        self._selecting = False
+        self._selecting = self._clearing = False
         self._why_empty = ""
         self.model = RowModel(self, session)
         self.table = RowTable()
@@ -163,7 +163,7 @@ class RowsPanel(QFrame):
     @Slot()
     def _select_from_table(self) -> None:
         listing = self.model.listing
-        if listing is not None and self.table.selectionModel().hasSelection():
+        if listing is not None and not self._clearing:
             self._selecting = True
             self._session.select(np.sort(listing.result.dataset.rows[self._highlighted(listing)]))
             self._selecting = False
@@ -172,7 +172,9 @@ class RowsPanel(QFrame):
     def _follow_selection(self) -> None:
         """Rows that are selected elsewhere are listed. A click within the list must not make it shrink."""
         if not self._selecting:
+            self._clearing = True
             self.table.clearSelection()
+            self._clearing = False
             if self._session.selection is not None:
                 self.search.clear()
             if self._session.selection is not None or self.only.value == "selected":
