@@ -85,7 +85,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
         def show(frames: Sequence[Frame]) -> None:
             if figure is self.figure and rows is self.selection:
-                self._replace("selection", [item for f in frames for item in frame_items(f, self.theme, selected=True)])
+                self._replace(
+                    "selection",
+                    [item for f in frames for item in frame_items(f, self.theme, self._scale, selected=True)],
+                )
 
         if len(rows):
             self.compute("selection", lambda progress: density.selection_frames(figure, rows, view, progress), show)
@@ -140,7 +143,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def _show_frames(self, frames: Sequence[Frame]) -> None:
         self.frames = frames
-        self._replace("frames", [item for frame in frames for item in frame_items(frame, self.theme)])
+        self._replace("frames", [item for frame in frames for item in frame_items(frame, self.theme, self._scale)])
 
     def _dress_axes(self) -> None:
         font = QFont(self.font())
@@ -155,6 +158,3 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._items[group] = items
         for item in items:
             self.box.addItem(item, ignoreBounds=True)
-            if self._export_scale:
-                # Points are otherwise stamped from pictures at the screen's resolution.
-                item.setExportMode(True, {"antialias": True})

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from regscope.plots.figure import Bars, Curve, Frame, Rule, Whiskers
+from regscope.plots.marks import Marks
 from regscope.plots.theme import Theme, symbol_of
 
 # What is drawn over what.
@@ -31,27 +32,31 @@ def layer_items(layer: Curve | Rule | Bars | Whiskers, theme: Theme, scale: floa
         known, valued = np.isfinite(x).all(axis=1), np.isfinite(layer.value)
         pen = _pen(colour, scale * (2 if valued.any() else 1.2))
         line = pg.PlotCurveItem(x[known].ravel(), y[known].ravel(), pen=pen, connect="pairs", antialias=True)
-        return _stacked(CURVES, line, _marks(layer.value[valued], layer.y[valued], symbol_of(layer.ink), 10, colour))
+        return _stacked(
+            CURVES, line, Marks(layer.value[valued], layer.y[valued], symbol_of(layer.ink), 10, colour, scale)
+        )
     pen = _pen(colour, scale * layer.width, layer.dashed)
     smooth = len(layer.x) <= MOST_SMOOTHED_POINTS
     items = [pg.PlotCurveItem(layer.x, layer.y, pen=pen, connect="finite", antialias=smooth)]
     if layer.marked:
         known = np.isfinite(layer.y)
-        items.append(_marks(layer.x[known], layer.y[known], symbol_of(layer.ink), 7, colour))
+        items.append(Marks(layer.x[known], layer.y[known], symbol_of(layer.ink), 7, colour, scale))
     return _stacked(CURVES, *items)
 
 
-def frame_items(frame: Frame, theme: Theme, selected: bool = False) -> list[Any]:
+def frame_items(frame: Frame, theme: Theme, scale: float, selected: bool = False) -> list[Any]:
     cloud, count = frame.cloud, len(frame.points)
     colour = theme.colour(cloud.ink)
     x, y = cloud.x[frame.points], cloud.y[frame.points]
     size = 4.0 if frame.shade is not None else 7.0 if count < 100 else 5.5 if count < 1_500 else 3.5
     if selected:
-        items = [pg.ScatterPlotItem(x, y, size=size + 6 if count < 1_500 else size, pen=_pen(colour, 1.3), brush=None)]
+        items = [Marks(x, y, "ring", size + 6 if count < 1_500 else size, colour, scale)]
     elif cloud.emphasis or cloud.symbol != "o":
-        items = [_marks(x, y, cloud.symbol, size + 3.5, colour)]
+        items = [Marks(x, y, cloud.symbol, size + 3.5, colour, scale)]
     else:
-        items = [_marks(x, y, "o", size, _faded(colour, 190 if count < 1_500 or frame.shade is not None else 110))]
+        items = [
+            Marks(x, y, "o", size, _faded(colour, 190 if count < 1_500 or frame.shade is not None else 110), scale)
+        ]
     if frame.shade is not None:
         pixels = np.empty((*frame.shade.shape, 4), dtype=np.uint8)
         tone = QColor(colour)
@@ -61,10 +66,6 @@ def frame_items(frame: Frame, theme: Theme, selected: bool = False) -> list[Any]
         image.setRect(QRectF(left, bottom, right - left, top - bottom))
         items.insert(0, image)
     return _stacked(SELECTION if selected else EMPHASIS if cloud.emphasis else CLOUDS, *items)
-
-
-def _marks(x: Any, y: Any, symbol: str, size: float, colour: str | QColor) -> Any:
-    return pg.ScatterPlotItem(x, y, symbol=symbol, size=size, pen=None, brush=pg.mkBrush(colour), antialias=True)
 
 
 def _pen(colour: str, width: float, dashed: bool = False) -> QPen:

@@ -2,25 +2,16 @@
 
 from collections.abc import Iterator
 
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regscope.plots.figure import Cloud, Curve, Figure, Layer, Rule
 from regscope.plots.literal import shortened
+from regscope.plots.marks import paint_symbol
 from regscope.plots.theme import LIGHT, Theme, symbol_of
 
 KEY_WIDTH, GAP = 17, 10
-
-
-def paint_symbol(painter: QPainter, centre: QPointF, symbol: str, size: float, colour: str) -> None:
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.translate(centre)
-    painter.scale(size, size)
-    painter.fillPath(Symbols[symbol], QColor(colour))
-    painter.restore()
 
 
 class Legend(QWidget):

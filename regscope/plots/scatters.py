@@ -115,7 +115,7 @@ def scenario_figures(result: Result, model: str, place: str = "") -> list[Figure
 
     fixed = line_of(cohort.lines, sample.predicted)
     layers: list[list[Layer]] = [
-        [rest, Cloud(along.x[moved], sample.actuals.values[moved], rows[moved], "muted", "To be moved", "d"), *fixed]
+        [rest, Cloud(along.x[moved], sample.actuals.values[moved], rows[moved], "muted", "To move", "d"), *fixed]
     ]
     # The line is only the predictions' average, so a wild prediction needs a mark of its own.
     wild = [] if model in cohort.lines else _wild_predictions(result, model, along)
@@ -221,5 +221,5 @@ def _predicted_curve(
         return [Curve(along.x[order], predicted[order], ink, label, width=1 if len(order) > 200 else 1.6)]
     x, y = trend(along.x, predicted, result.cohort.whole_actuals.weight)
     # Beside the predictions' own points, a line in their colour would be lost.
-    curve = Curve(x, y, ink, "Predicted, averaged") if label else Curve(x, y, "text", "Averaged")
+    curve = Curve(x, y, ink, "Mean prediction") if label else Curve(x, y, "text", "Averaged")
     return [curve] if len(x) > 1 else []

@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex, QPointF, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from regscope.plots.legend import paint_symbol
+from regscope.plots.marks import paint_symbol
 from regscope.plots.theme import symbol_of
 from regscope.study.tables import Cell, Grid
 from regscope.study.text import inert
