@@ -54,12 +54,15 @@ def _use(screen: desktop.Desktop, home: Path, folder: Path) -> None:
     programs = smoke_test.Programs(["wine", home / "regscope.exe"], ["wine", home / "regscopew.exe"])
     smoke_test.run_all(programs, documents)
     say("Opening a project as a double-click does")
+    # Windows lays a user's file types over the machine's. Wine reads only the machine's.
+    output("wine", "reg", "copy", CLASSES, r"HKLM\Software\Classes", "/s", "/f")
     with screen.window("wine", "start", "/wait", "/unix", documents / "report.regscope"):
         screen.photograph("report", folder / "installed.png")
         output("wine", windows.installer_path(), "/S", status=2)
         check(_files(wine.BUNDLE) <= _files(home), "Setup has removed files from under a running RegScope.")
     say("Starting from the Start menu")
-    with screen.window("wine", "start", "/wait", "/unix", *_shortcuts(folder / "prefix/drive_c")):
+    # Wine gives no process for a shortcut, so this one cannot be waited for.
+    with screen.window("wine", "start", "/unix", *_shortcuts(folder / "prefix/drive_c")):
         screen.photograph(NAME, folder / "start-menu.png")
     screen.time_launches(programs.windowed)
 

@@ -16,6 +16,8 @@ RULES, BARS, CLOUDS, CURVES, EMPHASIS, SELECTION = range(6)
 ANGLES = {"horizontal": 0, "vertical": 90, "diagonal": 45}
 # Smoothing a longer curve makes a pan stutter.
 MOST_SMOOTHED_POINTS = 2_500
+# More bold marks than this would make one row in a hundred look like the bulk of the data.
+MOST_BOLD_MARKS = 400
 
 
 def layer_items(layer: Curve | Rule | Bars | Whiskers, theme: Theme, scale: float) -> list[Any]:
@@ -51,6 +53,8 @@ def frame_items(frame: Frame, theme: Theme, scale: float, selected: bool = False
     size = 4.0 if frame.shade is not None else 7.0 if count < 100 else 5.5 if count < 1_500 else 3.5
     if selected:
         items = [Marks(x, y, "ring", size + 6 if count < 1_500 else size, colour, scale)]
+    elif cloud.symbol != "o" and count > MOST_BOLD_MARKS:
+        items = [Marks(x, y, cloud.symbol, size + 0.5, _faded(colour, 130), scale)]
     elif cloud.emphasis or cloud.symbol != "o":
         items = [Marks(x, y, cloud.symbol, size + 3.5, colour, scale)]
     else:

@@ -143,7 +143,7 @@ def show_gap(metric: Metric, value: float) -> str:
 def show_interval(metric: Metric, interval: Interval | None, gap: bool = False) -> str:
     if interval is None:
         return ""
-    return " to ".join(show_gap(metric, end) if gap else metric.show(end, 3) for end in interval)
+    return " to ".join([show_gap(metric, end) for end in interval] if gap else _told_apart(metric, *interval))
 
 
 def _one_model(result: Result, findings: Findings) -> str:

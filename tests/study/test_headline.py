@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from regscope.study.headline import headline, remarks
+from regscope.metrics.registry import METRICS
+from regscope.study.headline import headline, remarks, show_interval
 from tests.core_support import reviewed
 
 Y = np.arange(10.0, 101, 10)
@@ -83,3 +84,8 @@ def test_fits_on_their_own_rows_get_no_verdict_and_no_interval():
 
 def test_an_undefined_main_metric_gives_its_reason():
     assert "cannot all be ranked by MAPE: y is 0 in row 1" in said({"y": Y - 10, "a": Y, "b": Y + 1}, metric="mape")
+
+
+def test_a_narrow_interval_shows_enough_digits_to_have_two_ends():
+    assert show_interval(METRICS["mae"], (14.78, 14.84)) == "14.78 to 14.84"
+    assert show_interval(METRICS["r2"], (0.95361, 0.95408)) == "0.9536 to 0.9541"
