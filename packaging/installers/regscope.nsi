@@ -158,6 +158,7 @@ Section "Uninstall"
   DeleteRegKey HKCU "${CLASSES}\${PROJECT_TYPE}"
   DeleteRegKey HKCU "${CLASSES}\${DATA_TYPE}"
   DeleteRegKey HKCU "${APP_KEY}"
+  DeleteRegKey /ifempty HKCU "${CLASSES}\Applications"
   DeleteRegKey HKCU "${UNINSTALL_KEY}"
   !insertmacro TellExplorer
 SectionEnd
