@@ -125,8 +125,8 @@ def _open_quote(block: bytes, separator: str) -> int | None:
         return None
     edge = re.escape(separator.encode()) + rb"\r\n"
     inside = rb'(?<=[^%b])"' % edge
-    quoted = rb'"(?:[^"\r\n]++|"")*+"|"(?:[^"]++|"")*+"(?![^%b])' % edge
-    found = re.match(rb'(?:[^"]++|%b|%b)*+' % (inside, quoted), block)
+    quoted = rb'"(?>(?:[^"\r\n]++|"")*)"|"(?>(?:[^"]++|"")*)"(?![^%b])' % edge
+    found = re.match(rb'(?:(?>[^"]++|%b|%b))*+' % (inside, quoted), block)
     return found.end() if found and found.end() < len(block) else None
 
 

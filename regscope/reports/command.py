@@ -48,4 +48,5 @@ def _start_qt() -> None:
         # On Windows and macOS the offscreen platform finds no fonts, and the native one needs no display.
         platform = {"win32": "windows", "darwin": "cocoa"}.get(sys.platform, "offscreen")
         # A desktop's own theme, such as GTK's, would look for a display even so.
-        QApplication(["regscope", "-platform", platform, "-platformtheme", "none", "-style", "fusion"])
+        theme = ["-platformtheme", "none"] if platform == "offscreen" else []
+        QApplication(["regscope", "-platform", platform, *theme, "-style", "fusion"])
