@@ -58,7 +58,8 @@ class FinderEvents(QObject):
 
 def application() -> QApplication:
     clean_environment()
-    app = QApplication(sys.argv[:1])
+    # As an argument, because `setStyle` first wraps every enum of QStyle, which slows the launch.
+    app = QApplication([*sys.argv[:1], "-style", "fusion"])
     app.setOrganizationName("RegScope")
     app.setApplicationName("RegScope")
     app.setApplicationVersion(__version__)

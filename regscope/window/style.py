@@ -41,7 +41,6 @@ def apply_theme(theme: Theme) -> None:
     if styles == app.styleSheet():
         return
     if not app.styleSheet():
-        app.setStyle("Fusion")
         font = app.font()
         if font.family() in ("Sans Serif", "DejaVu Sans", "Sans"):
             font.setFamilies([*LINUX_FONTS, font.family()])

@@ -116,7 +116,7 @@ def drawing(window, folder):
 
 def live(window, folder):
     path, workspace, session = data_file(folder, MILLION), window.workspace, window.session
-    first, slides, exclusions = [], [], []
+    first, sizes, shares, exclusions = [], [], [], []
     for _ in range(3):
         session.close_review()
         first.append(until_current(window, lambda: window.opening.open_path(path, {"factor": 3}))[0])
@@ -125,10 +125,12 @@ def live(window, folder):
             exclusions.append(until_current(window, lambda rows=rows: session.edit(exclusions=rows))[0])
         workspace.sub_tabs.setCurrentIndex(1)
         until_current(window, lambda: workspace.tabs.setCurrentIndex(1))
-        for ticks in (35, 40, 45):
-            slides.append(until_current(window, lambda t=ticks: workspace.page.controls.size_slider.setValue(t))[0])
+        controls = workspace.page.controls
+        for slider, times in ((controls.size_slider, sizes), (controls.share_slider, shares)):
+            for _ in range(3):
+                times.append(until_current(window, lambda slider=slider: slider.setValue(slider.value() + 1))[0])
     whole = statistics.median(first)
-    for name, times in (("moving a slider", slides), ("excluding a row", exclusions)):
+    for name, times in (("moving the size", sizes), ("moving the share", shares), ("excluding a row", exclusions)):
         own = statistics.median(times)
         print(f"{name} at a million rows: {own / whole:.2f} of the first computation ({own:.3f} s, {whole:.2f} s)")
 
@@ -190,7 +192,7 @@ def memory(window, folder):
 def launch(window, folder):
     turns = [
         [seconds(lambda code=code: subprocess.run([sys.executable, "-c", code], check=True)) for code in (OURS, BARE)]
-        for _ in range(9)
+        for _ in range(21)
     ]
     own, bare = map(statistics.median, zip(*turns, strict=True))
     print(f"launch to the empty window: {own / bare:.2f} of a bare window ({own:.3f} s, {bare:.3f} s)")
@@ -198,7 +200,7 @@ def launch(window, folder):
 
 def main():
     compileall.compile_dir(Path(regscope.__file__).parent, quiet=2)
-    benchmarks = {work.__name__: work for work in (launch, live, large, memory, drawing)}
+    benchmarks = {work.__name__: work for work in (launch, memory, live, large, drawing)}
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
         app = application()
