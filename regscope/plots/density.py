@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,9 +29,13 @@ def is_dense(figure: Figure) -> bool:
     return any(len(cloud.rows) > MOST_POINTS for cloud in figure.clouds)
 
 
-def framed(figure: Figure, progress: Progress) -> Figure:
-    """The figure, ready to be drawn in its full view."""
-    return replace(figure, frames=frames_of(figure, View(figure.x.span, figure.y.span), progress))
+def framed(figures: Sequence[Figure], progress: Progress) -> list[Figure]:
+    """The figures, ready to be drawn in their full views. A cloud that several share is binned once."""
+    frame = cache(partial(frame_of, progress=progress))
+    return [
+        replace(figure, frames=[frame(c, View(figure.x.span, figure.y.span)) for c in figure.clouds if not c.strip])
+        for figure in figures
+    ]
 
 
 def frames_of(figure: Figure, view: View, progress: Progress) -> list[Frame]:

@@ -34,4 +34,4 @@ def report_figures(result: Result, progress: Progress) -> list[tuple[str, Figure
         ]
     if result.segments is not None:
         found.append(("segments", summaries.segment_figure(result)))
-    return [(section, framed(figure, progress)) for section, figure in found if not figure.message]
+    return [(section, framed([figure], progress)[0]) for section, figure in found if not figure.message]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 from functools import partial
 from pathlib import Path
@@ -190,6 +191,9 @@ class MainWindow(QMainWindow):
 
     def _build_workspace(self, _: object) -> None:
         self.workspace.ensurePolished()
+        # The libraries stay for good, and walking them would stall each full collection. Users' rows must not stay.
+        if self.session.result is None and not self.session.is_computing:
+            gc.freeze()
 
     def _recover(self, path: Path) -> None:
         if self.saving.may_leave():

@@ -90,13 +90,13 @@ def plain_scatter(plot, x, y):
     plot.grab()
 
 
-def frame_seconds(widget, look_at, x, y):
-    """The median over a pan and a zoom."""
-    width, times = x[1] - x[0], []
-    for step in range(30):
-        span = (x[0] + width * step / 300, x[1] + width * step / 300 * (1 if step % 2 else -1))
-        times.append(seconds(lambda span=span: (look_at(span, y), widget.grab())))
-    return statistics.median(times)
+def frame_seconds(sides, x, y):
+    """For each widget and its way of looking at a range, the median over a pan and a zoom. They take turns."""
+    width, turns = x[1] - x[0], []
+    for step in range(60):
+        span = (x[0] + width * step / 600, x[1] + width * step / 600 * (1 if step % 2 else -1))
+        turns.append([seconds(lambda w=widget, f=look, s=span: (f(s, y), w.grab())) for widget, look in sides])
+    return map(statistics.median, zip(*turns, strict=True))
 
 
 def drawing(window, folder):
@@ -105,7 +105,7 @@ def drawing(window, folder):
 
     def ours():
         figure = Figure("", Axis("", span_of(x)), Axis("", span_of(y)), [Cloud(x, y, np.arange(MILLION), 0)])
-        chart.show_figure(framed(figure, Progress()), LIGHT)
+        chart.show_figure(framed([figure], Progress())[0], LIGHT)
         chart.grab()
 
     own, theirs = seconds(ours), seconds(lambda: plain_scatter(plot, x, y))
@@ -158,9 +158,11 @@ def large(window, folder):
     cloud, chart, plot = figure.clouds[0], shown(Chart(window.worker.submit)), shown(pg.PlotWidget())
     chart.show_figure(figure, LIGHT)
     plain_scatter(plot, cloud.x[:10_000], cloud.y[:10_000])
-    spans = figure.x.span, figure.y.span
-    own = frame_seconds(chart.canvas, lambda x, y: chart.canvas.look_at(View(x, y)), *spans)
-    theirs = frame_seconds(plot, lambda x, y: plot.setRange(xRange=x, yRange=y, padding=0), *spans)
+    sides = [
+        (chart.canvas, lambda x, y: chart.canvas.look_at(View(x, y))),
+        (plot, lambda x, y: plot.setRange(xRange=x, yRange=y, padding=0)),
+    ]
+    own, theirs = frame_seconds(sides, figure.x.span, figure.y.span)
     print(
         f"a pan or zoom frame: {own / theirs:.2f} of 10,000 plain points ({own * 1000:.1f} ms, {theirs * 1000:.1f} ms)"
     )

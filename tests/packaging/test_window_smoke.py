@@ -28,7 +28,7 @@ class Window(QMainWindow):
 
     def paint(self, theme=LIGHT, points=True):
         figure = actual_vs_predicted(self.session.result, "forest")
-        self.centralWidget().show_figure(framed(figure, Progress()) if points else figure, theme)
+        self.centralWidget().show_figure(framed([figure], Progress())[0] if points else figure, theme)
 
 
 @pytest.fixture

@@ -162,7 +162,7 @@ class Page(QStackedWidget):
 
         def job(progress: Progress) -> list[Figure]:
             try:
-                return [framed(figure.on_log_axes() if log else figure, progress) for figure in build()]
+                return framed([figure.on_log_axes() if log else figure for figure in build()], progress)
             except InputError as error:
                 return [Figure.blank("", error.message)] * count
 
