@@ -77,8 +77,9 @@ def _place(cohort: Cohort, place: str) -> Placement:
         return Placement(x, Axis("Row", span_of(x), "count"))
     if place == BY_ACTUAL:
         if dataset not in _RANKS:
-            ranks = np.empty(len(dataset.actual))
-            ranks[np.argsort(dataset.actual)] = np.arange(1, len(ranks) + 1)
+            order, ranks = np.argsort(dataset.actual), np.empty(len(dataset.actual))
+            for span in blocks(len(order)):  # in one piece, this would hold the window up
+                ranks[order[span]] = np.arange(span.start + 1.0, span.stop + 1.0)
             _RANKS[dataset] = ranks
         x = cohort.of_kept(_RANKS[dataset])
         return Placement(x, Axis(f"Rows, sorted by {actuals.name}", span_of(x), "count"))
