@@ -1,9 +1,12 @@
 """Background jobs in lanes. The latest job in a lane wins, and lanes never cancel each other."""
 
+import os
+import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -13,6 +16,8 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from regscope.progress import Cancelled, Progress
 
 Value = TypeVar("Value")
+
+NICENESS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +106,10 @@ class Worker(QObject):
 
     def _run(self, lane: Hashable, work: Callable[[Progress], Any], progress: Progress) -> None:
         value, error = None, None
+        if sys.platform == "linux":
+            # This sets the thread's own priority, so that many busy jobs on few cores leave the window its turn.
+            with suppress(OSError):
+                os.nice(NICENESS)
         try:
             value = work(progress)
         except Exception as raised:
