@@ -73,7 +73,12 @@ def check_against_a_fresh_run(app):
     elif name == "Segments":
         assert texts(page.table.isVisible() and page.table.view.grid) == texts(tables.segment_table(fresh))
     if app.workspace.shows_rows:
-        listing = app.workspace.rows.model.listing
+        rows = app.workspace.rows
+        if rows.model.listing is None:
+            # Cancel has caught the listing in flight, which the table must say and recover from.
+            assert "cancelled" in rows.summary.text()
+            app.choose(rows.only, rows.only.currentText())
+        listing = rows.model.listing
         assert listing.model == model and listing.result.cohort is app.result.cohort
 
 
