@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,6 +57,13 @@ class Inputs:
     @property
     def sources(self) -> tuple[Source, ...]:
         return (self.main, *([self.truth] if self.truth else []), *self.others)
+
+    def with_sources(self, sources: Iterable[Source | None]) -> Inputs:
+        """These in place of `sources`, one for one. None removes a joined file."""
+        main, *rest = sources
+        assert main is not None
+        truth = rest.pop(0) if self.truth else None
+        return Inputs(main, truth, tuple(filter(None, rest)))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ import numpy as np
 from regscope.arrays import Ints
 from regscope.data.cells import Cells, Kind
 from regscope.data.conventions import Evidence
+from regscope.data.digest import digest_of
 from regscope.data.source import Reading, Source
 from regscope.errors import InputError
 from regscope.notices import Notice
@@ -106,21 +106,8 @@ class Table:
     def digest(self, progress: Progress) -> str:
         with self._lock:
             if self._digest is None:
-                self._digest = self._hash(progress)
+                self.version.check()
+                digest = digest_of(self.source, lambda _: progress.check())
+                self.version.check()
+                self._digest = digest
             return self._digest
-
-    def _hash(self, progress: Progress) -> str:
-        path, text = self.source.path, self.source.text
-        if path is None:
-            return "" if text is None else hashlib.sha256(text.encode(errors="replace")).hexdigest()
-        self.version.check()
-        digest = hashlib.sha256()
-        try:
-            with path.open("rb") as file:
-                while chunk := file.read(2**22):
-                    progress.check()
-                    digest.update(chunk)
-        except OSError as error:
-            raise InputError(f"{self.source.name} cannot be read: {error.strerror}.") from None
-        self.version.check()
-        return digest.hexdigest()

@@ -1,15 +1,16 @@
 """Saving a review and opening it again, with old exclusions never applied to different rows."""
 
-import hashlib
 import logging
 import os
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from regscope.atomic import atomic_write
-from regscope.data.source import Inputs, Roles, Source
+from regscope.data.digest import digest_of
+from regscope.data.source import Roles, Source
 from regscope.errors import InputError
 from regscope.formatting import listing
 from regscope.progress import Progress
@@ -35,7 +36,11 @@ class Project:
     def checked(self, progress: Progress) -> tuple[Spec, list[str]]:
         """The Spec to run, and the names of the sources that have changed. If any has, the exclusions are gone."""
         pairs = zip(self.spec.inputs.sources, self.digests, strict=True)
-        changed = [source.name for source, digest in pairs if _digest(source, progress) != digest]
+        changed = [
+            source.name
+            for source, digest in pairs
+            if digest_of(source, partial(progress.step, f"Checking {source.name}")) != digest
+        ]
         return (replace(self.spec, exclusions=()) if changed else self.spec), changed
 
 
@@ -111,8 +116,7 @@ def _with_file(spec: Spec, index: int, path: Path) -> Spec:
     if len(sources) > 1:
         spec = _with_columns_of(spec, sources[index].name, path.name)
     sources[index] = Source.of_file(path, sources[index].reading)
-    main, truth = sources.pop(0), sources.pop(0) if spec.inputs.truth else None
-    return replace(spec, inputs=Inputs(main, truth, tuple(sources)))
+    return replace(spec, inputs=spec.inputs.with_sources(sources))
 
 
 def _with_columns_of(spec: Spec, old_file: str, new_file: str) -> Spec:
@@ -132,19 +136,3 @@ def _with_columns_of(spec: Spec, old_file: str, new_file: str) -> Spec:
         predictors=renamed(spec.predictors),
         corrections=renamed(spec.corrections),
     )
-
-
-def _digest(source: Source, progress: Progress) -> str:
-    """As `Table.digest`, for a source that has not been read."""
-    if source.path is None:
-        return hashlib.sha256((source.text or "").encode(errors="replace")).hexdigest()
-    digest = hashlib.sha256()
-    try:
-        size = max(source.path.stat().st_size, 1)
-        with source.path.open("rb") as file:
-            while block := file.read(2**22):
-                progress.step(f"Checking {source.name}", min(file.tell() / size, 1))
-                digest.update(block)
-    except OSError as error:
-        raise InputError(f"{source.name} cannot be read: {error.strerror}.") from None
-    return digest.hexdigest()

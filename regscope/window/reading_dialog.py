@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from regscope.data.load import Preview, preview
-from regscope.data.source import Inputs, Roles, Source
+from regscope.data.source import Roles, Source
 from regscope.errors import InputError, Question
 from regscope.plots.literal import label, shortened
 from regscope.study.spec import Spec
@@ -276,9 +276,7 @@ class ReadingDialog(prompts.Sheet):
         inputs = self.spec.inputs
         sources: list[Source | None] = list(inputs.sources)
         sources[self._index] = source
-        main, truth = sources.pop(0), sources.pop(0) if inputs.truth else None
-        assert main is not None
-        self.spec = replace(self.spec, inputs=Inputs(main, truth, tuple(filter(None, sources))))
+        self.spec = replace(self.spec, inputs=inputs.with_sources(sources))
 
     def _remove_file(self) -> None:
         self._set_source(None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from regscope.data.source import Inputs, Source
+from regscope.data.source import Source
 from regscope.study import tables
 from regscope.window.grid_card import GridCard
 from regscope.window.prompts import Sheet
@@ -20,9 +20,7 @@ def keep_coded_values(session: Session) -> None:
         return replace(source, reading=replace(source.reading, missing=()))
 
     inputs = session.spec.inputs
-    session.edit(
-        inputs=Inputs(uncoded(inputs.main), inputs.truth and uncoded(inputs.truth), tuple(map(uncoded, inputs.others)))
-    )
+    session.edit(inputs=inputs.with_sources(map(uncoded, inputs.sources)))
 
 
 class LedgerDialog(Sheet):

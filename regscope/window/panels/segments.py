@@ -4,7 +4,7 @@ from functools import partial
 
 from regscope.formatting import counted, listing
 from regscope.plots.literal import label
-from regscope.plots.summaries import segment_figure
+from regscope.plots.summaries import MOST_MODELS_PER_SEGMENT, MOST_SEGMENTS_DRAWN, segment_figure
 from regscope.study import tables
 from regscope.study.result import Result
 from regscope.window.controls import Picker, named
@@ -39,8 +39,9 @@ class SegmentsPage(Page):
         self.finding.setText(_finding(result))
         self.detail.setText(_detail(result))
         self.table.show_grid(tables.segment_table(result))
-        shown = min(len(result.segments.segments), 15) if result.segments else 0
-        self.bars.canvas.setMinimumHeight(max(150, 40 + shown * max(18, PIXELS_PER_BAR * min(len(result.models), 4))))
+        shown = min(len(result.segments.segments), MOST_SEGMENTS_DRAWN) if result.segments else 0
+        bars = min(len(result.models), MOST_MODELS_PER_SEGMENT)
+        self.bars.canvas.setMinimumHeight(max(150, 40 + shown * max(18, PIXELS_PER_BAR * bars)))
         self.plot(self.bars, partial(segment_figure, result))
 
 
