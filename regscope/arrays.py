@@ -10,9 +10,16 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
-BLOCK_ROWS = 32_768
+BLOCK_ROWS = 65_536
 
 
 def blocks(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
     """Consecutive slices that cover `count` rows."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def closed_up(positions: Ints, dropped: Ints) -> Ints:
+    """Where these rows stand once those at `dropped` are gone. Both ascend, and a dropped one is left out."""
+    starts, stops = positions.searchsorted(dropped), positions.searchsorted(dropped, "right")
+    behind = np.repeat(np.arange(len(dropped) + 1), np.diff(starts, prepend=0, append=len(positions)))
+    return np.delete(positions - behind, starts[stops > starts])

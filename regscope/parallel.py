@@ -22,6 +22,9 @@ ROWS_WORTH_THREADS = 200_000
 MOST_THREADS = 3
 POOL = "regscope-model"
 
+# It lasts, because starting a thread takes as long as half a pass over a million rows.
+_helper = ThreadPoolExecutor(1, POOL)
+
 # Held beside the job rather than passed down, because passes start from formulas and lazy attributes.
 _job: ContextVar[Progress | None] = ContextVar("job", default=None)
 
@@ -48,13 +51,23 @@ def spans(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
         yield span
 
 
-def both(first: Callable[[], Item], second: Callable[[], Outcome], rows: int) -> tuple[Item, Outcome]:
-    """Two passes at once, unless `each` is keeping the cores busy already."""
-    if rows < ROWS_WORTH_THREADS or threading.current_thread().name.startswith(POOL):
-        return first(), second()
-    with ThreadPoolExecutor(1) as pool:
-        other = pool.submit(copy_context().run, second)
-        return first(), other.result()
+def for_spans(work: Callable[[slice], Outcome], count: int, size: int = BLOCK_ROWS) -> list[Outcome]:
+    """What `work` gives for each of `spans`. Two threads share them, unless `each` keeps the cores busy already."""
+    waiting, found = iter(list(blocks(count, size))), {}
+
+    def take_turns() -> None:
+        for span in waiting:
+            checkpoint()
+            found[span.start] = work(span)
+
+    if count < ROWS_WORTH_THREADS or threading.current_thread().name.startswith(POOL):
+        take_turns()
+    else:
+        share = _helper.submit(copy_context().run, take_turns)
+        take_turns()
+        if not share.cancel():  # it never started if the helper was busy with another job's pass
+            share.result()
+    return [found[start] for start in sorted(found)]
 
 
 def each(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,10 @@ class Bracket:
     def at(self, levels: Floats) -> Floats:
         return np.asarray(self.reaching(levels * self.total) / 2 + self.passing(levels * self.total) / 2)
 
+    @property
+    def median(self) -> float:
+        return float(self.at(np.array(0.5)))
+
     def reaching(self, weight: Any) -> Any:
         """The first value at which the running weight reaches `weight`."""
         target = weight - self.below - self.slack
@@ -54,18 +59,26 @@ class Bracket:
         target = weight - self.below + self.slack
         return self._value(target if self.cumulative is None else self.cumulative.searchsorted(target, "right"))
 
-    def exchanged(self, removed: Floats, added: Floats) -> Bracket:
-        """The same range once some of the values, which must be unweighted, are taken out and others put in."""
-        assert self.cumulative is None
-        low, high = (-np.inf, np.inf) if self.whole else self.ascending[[0, -1]]
-        gone, new = (np.sort(values[(values >= low) & (values <= high)]) for values in (removed, added))
+    def without(self, values: Floats) -> Bracket:
+        """The same range once these are taken out. The values must be unweighted."""
+        gone, under = self._sifted(values)
         # Equal values take up consecutive places.
         places = self.ascending.searchsorted(gone) + np.arange(len(gone)) - gone.searchsorted(gone)
-        ascending = np.delete(self.ascending, places)
-        ascending = np.insert(ascending, ascending.searchsorted(new), new)
-        below = self.below + int(np.count_nonzero(added < low)) - int(np.count_nonzero(removed < low))
-        count = self.count + len(added) - len(removed)
-        return Bracket(ascending, None, below, count, count, self.whole)
+        count = self.count - len(values)
+        return Bracket(np.delete(self.ascending, places), None, self.below - under, count, count, self.whole)
+
+    def joined_by(self, values: Floats) -> Bracket:
+        """The same range once these are put in. The values must be unweighted."""
+        new, under = self._sifted(values)
+        ascending, count = np.insert(self.ascending, self.ascending.searchsorted(new), new), self.count + len(values)
+        return Bracket(ascending, None, self.below + under, count, count, self.whole)
+
+    def _sifted(self, values: Floats) -> tuple[Floats, int]:
+        """Those within the range, in order, and how many lie under it."""
+        assert self.cumulative is None
+        low, high = (-np.inf, np.inf) if self.whole else self.ascending[[0, -1]]
+        under = values < low
+        return np.sort(values[np.flatnonzero((values <= high) ^ under)]), int(np.count_nonzero(under))
 
     def _value(self, place: Any) -> Any:
         return self.ascending.take(np.asarray(place, dtype=np.int64), mode="clip")
@@ -83,44 +96,63 @@ def quantiles(read: Reader, count: int, weight: Floats | None, levels: Sequence[
 
 def bracket(read: Reader, count: int, weight: Floats | None, lowest: float, highest: float) -> Bracket:
     """One that covers these levels. Where they lie close, most values are never held or sorted."""
-    total = float(count if weight is None else weight.sum())
-    if count > MOST_ROWS_SORTED and highest - lowest < 0.25:
-        low, high = _probed(read, count, weight, np.array([lowest - BRACKET_MARGIN, highest + BRACKET_MARGIN]))
-        below, values, weights = _between(read, count, weight, low, high)
-        found = Bracket(*_in_order(values, weights), below, total, count)
-        if found.covers(lowest, highest):
-            return found
-    return Bracket(*_in_order(read(slice(0, count)), weight), 0, total, count, whole=True)
+    sieve = Sieve(read, count, weight, lowest, highest)
+    if sieve.is_narrow:
+        for span in spans(count):
+            sieve.add(span, read(span))
+    return sieve.bracket()
+
+
+class Sieve:
+    """Gathers a Bracket during a pass that is made anyway. It must be given every block once, in any order."""
+
+    def __init__(self, read: Reader, count: int, weight: Floats | None, lowest: float, highest: float) -> None:
+        self._read, self._count, self._weight, self._levels = read, count, weight, (lowest, highest)
+        # By each block's first row: the weight below the range, and the values and weights within it.
+        self._parts: dict[int, tuple[float, Floats, Floats | None]] = {}
+        self.is_narrow = count > MOST_ROWS_SORTED and highest - lowest < 0.25
+        levels = np.array([lowest - BRACKET_MARGIN, highest + BRACKET_MARGIN])
+        ends = _probed(read, count, weight, levels) if self.is_narrow else np.array([-np.inf, np.inf])
+        self.low, self.high = float(ends[0]), float(ends[1])
+
+    def add(self, span: slice, values: Floats) -> Ints:
+        """Gives the places in `values` of those that it keeps."""
+        if not self.is_narrow:
+            return np.empty(0, dtype=np.int64)
+        under = values < self.low
+        within = np.flatnonzero((values <= self.high) ^ under)
+        if self._weight is None:
+            self._parts[span.start] = int(np.count_nonzero(under)), values[within], None
+        else:
+            weight = self._weight[span]
+            self._parts[span.start] = float((weight * under).sum()), values[within], weight[within]
+        return within
+
+    def bracket(self) -> Bracket:
+        count, weight = self._count, self._weight
+        total = float(count if weight is None else weight.sum())
+        if self.is_narrow:
+            below, values, weights = zip(*(self._parts[start] for start in sorted(self._parts)), strict=True)
+            inside = _in_order(np.concatenate(values), None if weight is None else np.concatenate(weights))
+            found = Bracket(*inside, sum(below), total, count)
+            if found.covers(*self._levels):
+                return found
+        return Bracket(*_in_order(self._read(slice(0, count)), weight), 0, total, count, whole=True)
+
+
+@cache
+def _draws() -> Floats:
+    return np.sort(np.random.default_rng(0).random(PROBE_ROWS))
 
 
 def _probed(read: Reader, count: int, weight: Floats | None, levels: Floats) -> Floats:
     """Rough quantiles, from a draw of the rows in proportion to their weight."""
-    draws = np.sort(np.random.default_rng(0).random(PROBE_ROWS))
     if weight is None:
-        probe = (draws * count).astype(np.int64)
+        probe = (_draws() * count).astype(np.int64)
     else:
         cumulative = np.cumsum(weight)
-        probe = cumulative.searchsorted(draws * cumulative[-1])
+        probe = cumulative.searchsorted(_draws() * cumulative[-1])
     return quantiles(read(probe).__getitem__, PROBE_ROWS, None, levels)
-
-
-def _between(
-    read: Reader, count: int, weight: Floats | None, low: float, high: float
-) -> tuple[float, Floats, Floats | None]:
-    """The weight below a range, and the values and weights within it."""
-    below = 0.0
-    values, weights = [], []
-    for span in spans(count):
-        block = read(span)
-        under = block < low
-        within = np.flatnonzero((block <= high) ^ under)
-        values.append(block[within])
-        if weight is None:
-            below += int(np.count_nonzero(under))
-        else:
-            below += float((weight[span] * under).sum())
-            weights.append(weight[span][within])
-    return below, np.concatenate(values), None if weight is None else np.concatenate(weights)
 
 
 def _in_order(values: Floats, weight: Floats | None) -> tuple[Floats, Floats | None]:

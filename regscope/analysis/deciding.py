@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample, all_but
 from regscope.metrics.scoring import is_tie, value_of
 from regscope.metrics.terms import Block, Term, absolute, squared
-from regscope.parallel import checkpoint, spans
+from regscope.parallel import checkpoint, for_spans, spans
 from regscope.progress import Progress
+from regscope.quantiles import PROBE_ROWS
 
 # Losses this close are equal but for rounding.
 ROW_TIE = 1e-9
 SUM_TIE = 1e-11
+PROBE_MARGIN = 0.03  # as a share of the rows
 # Each try of a search scores both models afresh, so the search is the coarser the more rows there are.
 MOST_ROWS_TRIED_IN_TURN = 200
 MOST_ROWS_SEARCHED_FINELY = 100_000
@@ -36,50 +39,59 @@ def deciding_rows(leader: Sample, rival: Sample, metric: Metric, progress: Progr
     """None when no removal erases the lead, or for an inexact metric when none was found."""
     loss = squared if metric is ADJUSTED_R2 and leader.predictors == rival.predictors else metric.loss
     with np.errstate(all="ignore"):
-        if loss is None:
-            positions = _search(leader, rival, metric, progress)
-        else:
-            positions = _by_sorting(_advantage(leader, rival, loss))
+        positions = _search(leader, rival, metric, progress) if loss is None else _largest_gains(leader, rival, loss)
     if positions is None:
         return None
     return Deciding(leader.actuals.rows[positions], loss is not None)
 
 
-def _advantage(leader: Sample, rival: Sample, loss: Term) -> Floats:
-    """How much each row adds to the lead. NaN for a row of no weight, which can neither help nor be what remains."""
-    advantage = np.empty(len(leader))
-    for span in spans(len(leader)):
-        ours, theirs = Block(leader, span).weighted(loss), Block(rival, span).weighted(loss)
-        gain = np.subtract(theirs, ours, out=advantage[span])
-        gain[np.abs(gain) <= ROW_TIE * ours] = 0
-    if leader.actuals.live is not None:
-        advantage[~leader.actuals.live] = np.nan
-    return advantage
+def _gains(leader: Sample, rival: Sample, loss: Term, span: slice) -> Floats:
+    """How much each row adds to the lead."""
+    ours = Block(leader, span).weighted(loss)
+    gains = Block(rival, span).weighted(loss) - ours
+    gains[np.abs(gains) <= ROW_TIE * ours] = 0
+    return gains
 
 
-def _by_sorting(advantage: Floats) -> Ints | None:
-    ascending = advantage.copy()
-    checkpoint()
-    ascending.sort()
-    checkpoint()
-    against, end = np.searchsorted(ascending, [0, np.inf], side="right")
-    if against == 0:
+def _largest_gains(leader: Sample, rival: Sample, loss: Term) -> Ints | None:
+    """The rows that are left once the leader's losses have cancelled as many of its smallest gains as they can."""
+    read, count, live = partial(_gains, leader, rival, loss), len(leader), leader.actuals.live
+    # A row of no weight cannot be what remains.
+    if not any(((read(span) <= 0) & (True if live is None else live[span])).any() for span in spans(count)):
         return None
-    # Keep as many of the smallest gains as the losses cancel.
-    budget = -ascending[:against].sum() * (1 + SUM_TIE)
-    kept = against
-    for span in spans(end - against):
-        running = np.cumsum(ascending[against:][span])
-        kept += np.searchsorted(running, budget, side="right")
-        budget -= running[-1]
-        if budget < 0:
-            break
-    if kept == end:
-        return np.empty(0, dtype=np.int64)
-    chosen = np.flatnonzero(advantage >= ascending[kept])
+    budget, positions, gains = _gains_above(read, count, _likely_cancelled(read, count))
+    if budget < 0:
+        budget, positions, gains = _gains_above(read, count, 0)
+    ascending = np.sort(gains)
+    checkpoint()
+    kept = np.searchsorted(np.cumsum(ascending), budget, side="right")
+    if kept == len(gains):
+        return positions[:0]
+    chosen = np.flatnonzero(gains >= ascending[kept])
     # Of the rows that gain just as much as the last one needed, the earliest are taken.
-    spare = np.flatnonzero(advantage[chosen] == ascending[kept])[::-1][: len(chosen) - (end - kept)]
-    return np.delete(chosen, spare)
+    spare = np.flatnonzero(gains[chosen] == ascending[kept])[::-1][: len(chosen) - (len(gains) - kept)]
+    return positions[np.delete(chosen, spare)]
+
+
+def _likely_cancelled(read: Callable[[slice], Floats], count: int) -> float:
+    """A size of gain that, to judge by a probe, the losses cancel with room to spare. Smaller ones need no sorting."""
+    probe = np.sort(read(slice(None, None, count // PROBE_ROWS + 1)))
+    cancelled = np.count_nonzero(np.cumsum(probe) <= 0)
+    return max(float(probe[max(0, int(cancelled - PROBE_MARGIN * len(probe)))]), 0)
+
+
+def _gains_above(read: Callable[[slice], Floats], count: int, floor: float) -> tuple[float, Ints, Floats]:
+    """What is left of the losses once they have cancelled all gains up to `floor`, and the rows that gain more."""
+
+    def split(span: slice) -> tuple[float, Ints, Floats]:
+        gains = read(span)
+        above = np.flatnonzero(gains > floor)
+        large = gains[above]
+        gains[above] = 0
+        return -gains.sum() - SUM_TIE * np.minimum(gains, 0).sum(), above + span.start, large
+
+    budgets, positions, gains = zip(*for_spans(split, count), strict=True)
+    return math.fsum(budgets), np.concatenate(positions), np.concatenate(gains)
 
 
 def _search(leader: Sample, rival: Sample, metric: Metric, progress: Progress) -> Ints | None:
@@ -102,8 +114,9 @@ def _search(leader: Sample, rival: Sample, metric: Metric, progress: Progress) -
 
 def _orders(leader: Sample, rival: Sample, metric: Metric) -> Iterator[Ints]:
     """The rows that carry weight, by how much the lead shrinks without each and then by the gain in absolute error."""
-    advantage = _advantage(leader, rival, absolute)
-    by_gain = _nearly_sorted(np.flatnonzero(~np.isnan(advantage)), np.negative(advantage, out=advantage))
+    live, count = leader.actuals.live, len(leader)
+    setbacks = np.concatenate([-_gains(leader, rival, absolute, span) for span in spans(count)])
+    by_gain = _nearly_sorted(np.arange(count) if live is None else np.flatnonzero(live), setbacks)
     if offers_influence(metric, len(leader)):
         lead = metric.badness(leave_one_out(rival, metric))
         lead -= metric.badness(leave_one_out(leader, metric))

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,13 @@ from regscope.parallel import checkpoint, spans
 NORMAL_CRITICAL_VALUE = 1.959963984540054
 FEWEST_RUNS_FOR_COSINES = 10
 FEWEST_COSINES, MOST_COSINES = 3, 40
+# Student's t for a few cosines, which any large file may need. Importing scipy takes longer than a million rows do.
+STUDENT: dict[float, float] = {
+    3: 3.182446305284, 4: 2.776445105198, 5: 2.570581835636, 6: 2.446911851145, 7: 2.364624251593,
+    8: 2.306004135204, 9: 2.262157162798, 10: 2.228138851986, 11: 2.200985160092, 12: 2.178812829667,
+    13: 2.160368656463, 14: 2.144786687918, 15: 2.131449545560, 16: 2.119905299221, 17: 2.109815577833,
+    18: 2.100922040241, 19: 2.093024054408,
+}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +53,8 @@ class Grouping:
 
     @lazy
     def weights(self) -> Floats:
+        if self.codes is None and self.actuals.weight is None:
+            return np.diff(np.minimum(np.arange(self.count + 1.0) * self.run_length, len(self.actuals)))
         return self.sums(Sample(self.actuals, "", self.actuals.values), [one])[one]
 
     @lazy
@@ -72,18 +82,8 @@ class Grouping:
         width = critical_value(freedom) * math.sqrt(effects @ effects)
         if self.serial and len(effects) >= FEWEST_RUNS_FOR_COSINES:
             cosines = _cosine_count(effects, len(self.actuals))
-            width = max(width, critical_value(min(cosines, freedom)) * self._long_run_deviation(effects, cosines))
+            width = max(width, critical_value(min(cosines, freedom)) * _long_run_deviation(effects, cosines))
         return width * size
-
-    @lazy
-    def _waves(self) -> Floats:
-        """The slowest cosines over the groups that carry weight."""
-        count = np.count_nonzero(self.shares)
-        return np.asarray(np.cos(np.outer(np.arange(1, MOST_COSINES + 1), np.pi * (np.arange(count) + 0.5) / count)))
-
-    def _long_run_deviation(self, effects: Floats, cosines: int) -> float:
-        """The equal-weighted cosine estimator: the series' slowest waves tell how much its sum varies."""
-        return math.sqrt(2 * np.mean(np.square(np.einsum("wg,g->w", self._waves[:cosines], effects))))
 
 
 def groupings(actuals: Actuals, independent: bool) -> list[Grouping]:
@@ -107,11 +107,13 @@ def groupings(actuals: Actuals, independent: bool) -> list[Grouping]:
 
 def critical_value(freedom: float) -> float:
     """Student's t at 97.5%."""
+    if freedom in STUDENT:
+        return STUDENT[freedom]
     if freedom < 20:
         from scipy.special import stdtrit
 
         return float(stdtrit(freedom, 0.975))
-    # Fisher's expansion is good to seven digits here, and spares a large file the import of scipy.
+    # Fisher's expansion is good to seven digits here.
     z = NORMAL_CRITICAL_VALUE
     terms = (
         z,
@@ -136,6 +138,17 @@ def _renumbered(codes: Ints) -> Ints:
     numbers = np.cumsum(present, dtype=np.int32) - 1
     checkpoint()
     return numbers[codes]
+
+
+@lru_cache(maxsize=4)
+def _waves(count: int) -> Floats:
+    """The slowest cosines over this many groups."""
+    return np.asarray(np.cos(np.outer(np.arange(1, MOST_COSINES + 1), np.pi * (np.arange(count) + 0.5) / count)))
+
+
+def _long_run_deviation(effects: Floats, cosines: int) -> float:
+    """The equal-weighted cosine estimator: the series' slowest waves tell how much its sum varies."""
+    return math.sqrt(2 * np.mean(np.square(np.einsum("wg,g->w", _waves(len(effects))[:cosines], effects))))
 
 
 def _cosine_count(effects: Floats, rows: int) -> int:

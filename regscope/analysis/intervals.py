@@ -11,7 +11,7 @@ from regscope.arrays import Floats
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.relative import WITHIN_TOLERANCE
 from regscope.metrics.sample import Sample
-from regscope.metrics.scoring import as_float, is_tie, value_of
+from regscope.metrics.scoring import TIE, as_float, is_tie, value_of
 from regscope.metrics.sizes import MAX_ERROR, MEDAE
 from regscope.metrics.terms import Block, Sums, Term, one
 
@@ -35,6 +35,16 @@ class Estimate:
     losses: Sequence[tuple[Grouping, Floats]] = ()
 
 
+@dataclass(frozen=True)
+class UpTo:
+    """The term that counts the rows whose absolute error is at most `limit`."""
+
+    limit: float
+
+    def __call__(self, block: Block) -> Floats:
+        return (block.absolute <= self.limit).astype(np.float64)
+
+
 def estimate(
     sample: Sample, scores: Scores, metrics: Sequence[Metric], groupings: Sequence[Grouping]
 ) -> dict[str, Estimate]:
@@ -44,7 +54,7 @@ def estimate(
         return {metric.key: Estimate(value, None) for metric, value in values.items()}
     terms = {term for metric in values for term in (*metric.terms, metric.loss) if term is not None}
     if MEDAE in values:
-        terms.add(_up_to_median)
+        terms.add(UpTo(values[MEDAE]))
     with np.errstate(all="ignore"):
         grouped = [(group, {**group.sums(sample, terms), one: group.weights}) for group in groupings]
         return {metric.key: _estimate(sample, metric, value, grouped) for metric, value in values.items()}
@@ -92,7 +102,7 @@ def _least_lead(metric: Metric, first: Estimate, second: Estimate) -> float:
         for (group, ours), (_, theirs) in zip(first.losses, second.losses, strict=True):
             change = np.log1p(-ours / ours.sum()) - np.log1p(-theirs / theirs.sum())
             effects.append((group, change * (1 - group.shares)))
-            wins = np.sign(theirs - ours) * group.shares
+            wins = np.sign(theirs - ours) * ~np.isclose(theirs, ours, rtol=TIE, atol=0) * group.shares
             if not wins.sum() > group.half_width(wins):
                 return -math.inf
     sure = ratio - RATIO_CAUTION * _widest(effects)
@@ -103,17 +113,13 @@ def _least_lead(metric: Metric, first: Estimate, second: Estimate) -> float:
     return min(abs(end - perfect) for end in first.interval) * (factor - 1)
 
 
-def _up_to_median(block: Block) -> Floats:
-    return (block.absolute <= block.sample.median_absolute_error).astype(np.float64)
-
-
 def _estimate(
     sample: Sample, metric: Metric, value: float, grouped: Sequence[tuple[Grouping, dict[Term, Floats]]]
 ) -> Estimate:
     if metric is MAX_ERROR:
         return Estimate(value, None)  # the rows say nothing of how much larger the next error could be
     if metric is MEDAE:
-        return _median_estimate(sample, value, [(group, sums[_up_to_median]) for group, sums in grouped])
+        return _median_estimate(sample, value, [(group, sums[UpTo(value)]) for group, sums in grouped])
     if metric.combine is None:
         effects = [_jackknife(sample, metric, value, group.merged(JACKKNIFE_GROUPS)) for group, _ in grouped]
     else:

@@ -7,14 +7,15 @@ from functools import cache
 import numpy as np
 
 from regscope.analysis.influence import largest
-from regscope.arrays import Bools, Floats, Ints
+from regscope.analysis.spread import spread_of
+from regscope.arrays import Bools, Ints
+from regscope.lazy import lazy
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.revision import Revision
 from regscope.metrics.sample import Actuals, Sample, all_but
 from regscope.metrics.terms import Block, squared, sum_terms
-from regscope.parallel import each, spans
+from regscope.parallel import each
 from regscope.progress import Progress
-from regscope.quantiles import quantiles
 
 # These turn a median and a mean absolute deviation into a normal standard deviation.
 MEDIAN_TO_DEVIATION = 1.4826
@@ -25,16 +26,21 @@ WORST_FEW = 3
 
 @dataclass(frozen=True, eq=False)
 class Flags:
-    """Row numbers, ascending. A row is flagged when its error lies more than `limit` from `centre`."""
+    """A row is flagged when its error lies more than `limit` from `centre`."""
 
-    positive: Ints
-    negative: Ints
+    rows: Ints  # ascending
+    positions: Ints  # of those rows in the sample
+    above: Bools
     centre: float
     limit: float
 
-    @property
-    def rows(self) -> Ints:
-        return union([self.positive, self.negative])
+    @lazy
+    def positive(self) -> Ints:
+        return self.rows[self.above]
+
+    @lazy
+    def negative(self) -> Ints:
+        return self.rows[~self.above]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,35 +63,22 @@ class Without:
 
 def flag(sample: Sample, cutoff: float) -> Flags:
     actuals, count = sample.actuals, len(sample)
-    centre = float(quantiles(sample.errors, count, actuals.weight, [0.5])[0])
-
-    def distance(span: slice | Ints) -> Floats:
-        errors = sample.errors(span)
-        errors -= centre
-        return np.abs(errors, out=errors)
-
-    median = float(quantiles(distance, count, actuals.weight, [0.5])[0])
-    # Nothing nearer than this can be flagged, so one pass finds both the mean and the candidates.
-    total, candidates = 0.0, []
-    for span in spans(count):
-        block = distance(span)
-        total += float(actuals.weighted(block, span).sum())
-        candidates.append(np.flatnonzero(block > cutoff * MEDIAN_TO_DEVIATION * median) + span.start)
-    limit = cutoff * max(MEDIAN_TO_DEVIATION * median, MEAN_TO_DEVIATION * total / actuals.total_weight)
-    found = np.concatenate(candidates)
+    spread = spread_of(sample, cutoff * MEDIAN_TO_DEVIATION)
+    centre, limit = spread.centre, cutoff * max(MEDIAN_TO_DEVIATION * spread.median, MEAN_TO_DEVIATION * spread.mean)
+    found = spread.far if spread.reach <= limit else np.arange(count)
     probe = slice(None, None, count // 10_000 + 1)
     sizes = np.abs(actuals.values[probe])
     if actuals.live is not None:
         found, sizes = found[actuals.live[found]], sizes * actuals.live[probe]
     typical = float(sizes.mean())
-    noise = ROUNDING * np.maximum(np.abs(actuals.values[found]), typical)
-    found = found[distance(found) > np.maximum(limit, noise)]
-    above = sample.errors(found) > centre
-    return Flags(actuals.rows[found[above]], actuals.rows[found[~above]], centre, limit)
+    block = Block(sample, found)
+    noise = ROUNDING * np.maximum(np.abs(block.actual), typical)
+    far = np.flatnonzero(np.abs(block.error - centre) > np.maximum(limit, noise))
+    return Flags(actuals.rows[found[far]], found[far], block.error[far] > centre, centre, limit)
 
 
-def concentration(sample: Sample, flags: Flags) -> Concentration:
-    positions = sample.actuals.positions(flags.rows)
+def concentration(sample: Sample, positions: Ints) -> Concentration:
+    """`positions` are those of the flagged rows."""
     flagged = bool(len(positions))
     with np.errstate(all="ignore"):
         if not flagged:

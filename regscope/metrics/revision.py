@@ -1,23 +1,38 @@
 """Scores of a large sample in which a few rows are dropped or moved, found from those rows alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from regscope.arrays import Floats, Ints
 from regscope.metrics.agreement import ADJUSTED_R2
 from regscope.metrics.metric import Metric, Score, Scores
-from regscope.metrics.sample import Actuals, Sample
+from regscope.metrics.sample import Actuals, Known, Sample
 from regscope.metrics.scoring import score
 from regscope.metrics.sizes import MEDAE
-from regscope.metrics.terms import Sums, absolute, actual_centred, error, one, run_sums, sum_terms
-from regscope.quantiles import MOST_ROWS_SORTED
+from regscope.metrics.terms import Sums, Term, absolute, actual_centred, error, one, run_sums, sum_terms
+from regscope.quantiles import MOST_ROWS_SORTED, Bracket
 
 # Beyond this, scoring afresh costs no more.
 LARGEST_SHARE_CHANGED = 0.11
 # Subtracting more of a sum than this would lose digits of what is left.
 LARGEST_SHARE_SUBTRACTED = 0.9
+
+
+@dataclass(eq=False)
+class _Part:
+    """The rows that are revised, as they were, and what the sample is without them."""
+
+    positions: Ints
+    rows: Sample
+    sums: dict[Term, float] = field(default_factory=dict)
+    middle_of_others: Bracket | None = None
+
+
+# The last one of each sample: both scenarios move the same rows, and so does every step of the size slider.
+_PARTS: WeakKeyDictionary[Known, _Part] = WeakKeyDictionary()
 
 
 class Revision:
@@ -37,22 +52,24 @@ class Revision:
     def score(self, sample: Sample, metrics: Sequence[Metric]) -> Scores:
         found: Scores = {}
         if self._old is not None:
-            old = sample.take(self._positions, self._old)
-            new = None if self._new is None else replace(old, actuals=self._new)
             with np.errstate(all="ignore"):
-                found = _shortcut(sample, old, new, [metric for metric in metrics if metric.tier == "default"])
+                part = _PARTS.get(sample.known)
+                if part is None or not np.array_equal(part.positions, self._positions):
+                    part = _PARTS[sample.known] = _Part(self._positions, sample.take(self._positions, self._old))
+                new = None if self._new is None else replace(part.rows, actuals=self._new)
+                found = _shortcut(sample, part, new, [metric for metric in metrics if metric.tier == "default"])
         if rest := [metric for metric in metrics if metric.key not in found]:
             found |= score(self._afresh(sample), rest)
         return {metric.key: found[metric.key] for metric in metrics}
 
 
-def _shortcut(sample: Sample, old: Sample, new: Sample | None, metrics: Sequence[Metric]) -> Scores:
+def _shortcut(sample: Sample, part: _Part, new: Sample | None, metrics: Sequence[Metric]) -> Scores:
     """The scores that follow from the sample's sums and its middle errors. The others are left out."""
-    before = score(sample, metrics)
+    old, lost, before = part.rows, part.sums, score(sample, metrics)
     defined = [metric for metric in metrics if before[metric.key].value is not None]
     terms = {one, absolute, *(term for metric in defined for term in metric.terms)}
     whole = sum_terms(sample, terms)
-    lost = {term: runs.sum() for term, runs in run_sums(old, terms, centre=sample).items()}
+    lost.update({term: runs.sum() for term, runs in run_sums(old, terms - set(lost), centre=sample).items()})
     totals = {term: whole[term] - lost[term] for term in terms}
     if new is not None:
         totals = {term: totals[term] + runs.sum() for term, runs in run_sums(new, terms, centre=sample).items()}
@@ -63,11 +80,12 @@ def _shortcut(sample: Sample, old: Sample, new: Sample | None, metrics: Sequence
         finite = [metric for metric in defined if np.isfinite([totals[term] for term in metric.terms]).all()]
         values = {metric.key: metric.combine(sums) for metric in finite if metric.combine is not None}
     if MEDAE in defined and sample.actuals.weight is None:
-        reach = len(old) / len(sample) / 2
-        middle = sample.error_bracket(0.5 - reach, 0.5 + reach)
-        middle = middle.exchanged(old.absolute_errors(), np.empty(0) if new is None else new.absolute_errors())
+        if part.middle_of_others is None:
+            reach = len(old) / len(sample) / 2
+            part.middle_of_others = sample.error_bracket(0.5 - reach, 0.5 + reach).without(old.absolute_errors())
+        middle = part.middle_of_others if new is None else part.middle_of_others.joined_by(new.absolute_errors())
         if middle.covers(0.5, 0.5):
-            values[MEDAE.key] = middle.at(np.array(0.5))
+            values[MEDAE.key] = middle.median
     found = {key: Score(float(value)) for key, value in values.items() if np.isfinite(value)}
     if ADJUSTED_R2 in metrics and sample.predictors is None:
         found[ADJUSTED_R2.key] = before[ADJUSTED_R2.key]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from regscope.arrays import BLOCK_ROWS, Bools, Floats, Ints
 from regscope.lazy import lazy
 from regscope.metrics.parameters import Parameters
-from regscope.parallel import checkpoint, spans
+from regscope.parallel import checkpoint, for_spans, spans
 from regscope.quantiles import MOST_ROWS_SORTED, Bracket, bracket
 
 Array = TypeVar("Array", bound=NDArray[Any])
@@ -36,6 +36,12 @@ class Surveyed(ABC):
     @property
     def mean(self) -> float:
         return self._surveyed[2]
+
+    def take_survey_from(self, larger: Surveyed, dropped: Floats, left: int) -> None:
+        """For `larger` less some unweighted values. If one of them was an extreme, it takes a new pass after all."""
+        low, high, mean = larger._surveyed
+        if low < dropped.min(initial=math.inf) and dropped.max(initial=-math.inf) < high:
+            self.__dict__["_surveyed"] = low, high, mean - float((dropped - mean).sum()) / left
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +90,16 @@ class Actuals(Surveyed):
 
     def survey(self, values: Floats) -> tuple[float, float, float]:
         """The lowest, the highest and the mean of `values` in the rows that carry weight, from one pass."""
-        low, high, totals = math.inf, -math.inf, []
+
+        def survey_block(span: slice) -> tuple[float, float, float]:
+            counted = values[span] if self.live is None else values[span][self.live[span]]
+            total = self.weighted(values[span], span).sum()
+            return counted.min(initial=math.inf), counted.max(initial=-math.inf), total
+
         with np.errstate(all="ignore"):
-            for span in spans(len(values), 4 * BLOCK_ROWS):
-                counted = values[span] if self.live is None else values[span][self.live[span]]
-                low, high = counted.min(initial=low), counted.max(initial=high)
-                totals.append(self.weighted(values[span], span).sum())
-            return float(low), float(high), float(low if low == high else np.sum(totals) / self.total_weight)
+            lows, highs, totals = np.reshape(for_spans(survey_block, len(values), 2 * BLOCK_ROWS), (-1, 3)).T
+            low, high = float(lows.min(initial=math.inf)), float(highs.max(initial=-math.inf))
+            return low, high, float(low if low == high else totals.sum() / self.total_weight)
 
     def mean_of(self, values: Floats) -> float:
         return float(self.weighted(values).sum() / self.total_weight)
@@ -115,6 +124,32 @@ class Actuals(Surveyed):
         return positions_in(self.rows, rows)
 
 
+class Origin(NamedTuple):
+    """A larger sample, and the ascending positions in it of the rows that were dropped."""
+
+    sample: Sample
+    dropped: Ints
+
+
+@dataclass(eq=False)
+class Known:
+    """What passes over a sample have found so far."""
+
+    sums: dict[Any, Floats] = field(default_factory=dict)  # by term, as `terms.run_sums` gives them
+    brackets: dict[bool, Bracket] = field(default_factory=dict)  # of the errors, by whether they are signed
+    median: float | None = None  # of the absolute errors
+    largest: float | None = None  # likewise
+    origin: Origin | None = None  # from which `carrying` has filled these in
+    centre: Sample | None = None  # that of the origin, where its sums were carried over
+
+    def keep(self, found: Bracket, signed: bool = False) -> None:
+        """The last one serves again, as the median, its interval and the scenarios all lie close."""
+        if len(found.ascending) <= max(MOST_ROWS_SORTED, found.count / 3):
+            self.brackets[signed] = found
+        if not signed and found.covers(0.5, 0.5):
+            self.median = found.median
+
+
 @dataclass(frozen=True, eq=False)
 class Sample(Surveyed):
     """One model's predictions beside the actuals."""
@@ -136,22 +171,21 @@ class Sample(Surveyed):
         return np.abs(errors, out=errors)
 
     @lazy
-    def known_sums(self) -> dict[Any, Floats]:
-        """What `terms.run_sums` has found so far."""
-        return {}
+    def known(self) -> Known:
+        return Known()
 
-    @lazy
-    def _known_bracket(self) -> list[Bracket]:
-        return []
+    @property
+    def centre(self) -> Sample:
+        """The sample on whose means this one's terms are centred."""
+        return self if self.known.centre is None else self.known.centre
 
-    def error_bracket(self, lowest: float, highest: float) -> Bracket:
-        """Of the absolute errors. The last one is kept, as the median, its interval and the scenarios all lie close."""
-        for known in self._known_bracket[:]:
-            if known.covers(lowest, highest):
-                return known
-        found = bracket(self.absolute_errors, len(self), self.actuals.weight, lowest, highest)
-        if len(found.ascending) <= max(MOST_ROWS_SORTED, len(self) / 3):
-            self._known_bracket[:] = [found]
+    def error_bracket(self, lowest: float, highest: float, signed: bool = False) -> Bracket:
+        """Of the absolute errors, unless `signed`."""
+        found = self.known.brackets.get(signed)
+        if found is None or not found.covers(lowest, highest):
+            read = self.errors if signed else self.absolute_errors
+            found = bracket(read, len(self), self.actuals.weight, lowest, highest)
+            self.known.keep(found, signed)
         return found
 
     def error_quantiles(self, levels: list[float] | Floats) -> Floats:
@@ -159,9 +193,21 @@ class Sample(Surveyed):
         wanted = np.asarray(levels, dtype=np.float64)
         return self.error_bracket(wanted.min(), wanted.max()).at(wanted)
 
-    @lazy
+    @property
     def median_absolute_error(self) -> float:
-        return float(self.error_quantiles([0.5])[0])
+        if self.known.median is None:
+            self.known.median = self.error_bracket(0.5, 0.5).median
+        return self.known.median
+
+    @property
+    def largest_error(self) -> float:
+        if self.known.largest is None:
+            live = self.actuals.live
+            self.known.largest = max(
+                float(self.absolute_errors(span).max(initial=0, where=True if live is None else live[span]))
+                for span in spans(len(self))
+            )
+        return self.known.largest
 
     def _survey(self) -> tuple[float, float, float]:
         return self.actuals.survey(self.predicted)

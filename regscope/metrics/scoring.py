@@ -7,10 +7,13 @@ import numpy as np
 
 from regscope.metrics.metric import Metric, Score, Scores
 from regscope.metrics.sample import Sample
+from regscope.metrics.sizes import MEDAE
 from regscope.metrics.terms import Sums, absolute, actual_centred, error, squared, sum_terms
-from regscope.parallel import both
+from regscope.quantiles import Sieve
 
 OUT_OF_RANGE = "the values are too large or too small for 64-bit arithmetic"
+# Sums that differ by no more than this share are equal but for rounding.
+TIE = 1e-11
 
 
 def score(sample: Sample, metrics: Iterable[Metric]) -> Scores:
@@ -20,14 +23,13 @@ def score(sample: Sample, metrics: Iterable[Metric]) -> Scores:
     with np.errstate(all="ignore"):
         reasons = {metric: _undefined(metric, sample) for metric in metrics}
         terms = {term for metric, reason in reasons.items() if not reason for term in metric.terms}
-        sums, direct = both(
-            lambda: sum_terms(sample, terms | {absolute} if squared in terms else terms),
-            lambda: {metric: metric.direct(sample) for metric, why in reasons.items() if metric.direct and not why},
-            len(sample),
-        )
-        return {
-            metric.key: Score(None, why) if why else _value(metric, sums, direct) for metric, why in reasons.items()
-        }
+        sieve = None
+        if MEDAE in reasons and sample.known.median is None:
+            sieve = Sieve(sample.absolute_errors, len(sample), sample.actuals.weight, 0.5, 0.5)
+        sums = sum_terms(sample, terms | {absolute} if squared in terms else terms, sieve)
+        if sieve is not None:
+            sample.known.keep(sieve.bracket())
+        return {metric.key: Score(None, why) if why else _value(metric, sums) for metric, why in reasons.items()}
 
 
 def value_of(sample: Sample, metric: Metric) -> float:
@@ -53,16 +55,19 @@ def best_models(scores: Mapping[str, Scores], metric: Metric) -> list[str]:
 
 
 def is_tie(first: float, second: float) -> bool:
-    """Equal but for rounding."""
-    return math.isclose(first, second, rel_tol=1e-11)
+    return math.isclose(first, second, rel_tol=TIE)
 
 
 def _undefined(metric: Metric, sample: Sample) -> str | None:
     return next(filter(None, (condition(sample) for condition in metric.domain)), None)
 
 
-def _value(metric: Metric, sums: Sums, direct: Mapping[Metric, float]) -> Score:
-    value = direct[metric] if metric.combine is None else float(metric.combine(sums))
+def _value(metric: Metric, sums: Sums) -> Score:
+    if metric.combine is None:
+        assert metric.direct is not None
+        value = metric.direct(sums.sample)
+    else:
+        value = float(metric.combine(sums))
     overflowed = not all(np.isfinite(sums[term]) for term in metric.terms)
     underflowed = squared in metric.terms and sums[absolute] > 0 and sums.mean(squared) < 1e-300
     # Numbers this small have lost most of their digits.

@@ -5,9 +5,7 @@ import numpy as np
 from regscope.arrays import Floats
 from regscope.metrics.domains import above_minus_one
 from regscope.metrics.metric import Metric
-from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Block, absolute, error, squared
-from regscope.parallel import spans
 
 
 def squared_log(block: Block) -> Floats:
@@ -16,14 +14,6 @@ def squared_log(block: Block) -> Floats:
     ratio += 1
     np.divide(block.absolute, ratio, out=ratio)
     return np.square(np.log1p(ratio, out=ratio), out=ratio)
-
-
-def largest_error(sample: Sample) -> float:
-    live = sample.actuals.live
-    return max(
-        float(sample.absolute_errors(span).max(initial=0, where=True if live is None else live[span]))
-        for span in spans(len(sample))
-    )
 
 
 MAE = Metric(
@@ -134,5 +124,5 @@ MAX_ERROR = Metric(
     formula="largest |error|",
     sentence="The worst prediction is off by {value}.",
     advice="Prefer it when there is a hard limit. It rests on one row, and grows with the number of rows.",
-    direct=largest_error,
+    direct=lambda sample: sample.largest_error,
 )

@@ -14,18 +14,19 @@ import numpy as np
 from regscope.arrays import BLOCK_ROWS, Floats, Ints
 from regscope.lazy import lazy
 from regscope.metrics.sample import Sample
-from regscope.parallel import spans
+from regscope.parallel import for_spans
+from regscope.quantiles import Sieve
 
 MOST_RUNS = 2_048
 
 
 class Block:
-    """A few rows of a sample. Terms are centred on the means of `centre`."""
+    """A few rows of a sample. Terms are centred as those of `centre` are."""
 
     def __init__(self, sample: Sample, span: slice | Ints, centre: Sample | None = None) -> None:
         self.sample = sample
         self.span = span
-        self.centre = sample if centre is None else centre
+        self.centre = (sample if centre is None else centre).centre
         self.actual = sample.actuals.values[span]
         self.predicted = sample.predicted[span]
 
@@ -49,6 +50,7 @@ class Block:
         return self.sample.actuals.weighted(term(self), self.span)
 
 
+# A term reads its own rows, the parameters and the centre, and nothing else: `carrying` relies on that.
 Term = Callable[[Block], Floats]
 
 
@@ -103,25 +105,33 @@ def run_length(rows: int) -> int:
     return max(1, math.ceil(rows / MOST_RUNS))
 
 
-def run_sums(sample: Sample, terms: Iterable[Term], centre: Sample | None = None) -> dict[Term, Floats]:
+def run_sums(
+    sample: Sample, terms: Iterable[Term], centre: Sample | None = None, sieve: Sieve | None = None
+) -> dict[Term, Floats]:
     """Each term's weighted sum in each run of neighbouring rows.
 
-    The sample keeps them, so that scores, intervals and influence share one pass.
+    The sample keeps them, so that scores, intervals and influence share one pass. A `sieve` for the absolute errors
+    shares it too.
     """
     wanted, length = set(terms), run_length(len(sample))
-    known = sample.known_sums if centre is None else {}
+    known = sample.known.sums if centre is None else {}
     fresh = {term: np.empty(math.ceil(len(sample) / length)) for term in wanted if term not in known}
-    if fresh:
-        for span in spans(len(sample), math.ceil(BLOCK_ROWS / length) * length):
-            block, starts = Block(sample, span, centre), np.arange(0, span.stop - span.start, length)
-            first = span.start // length
-            for term, sums in fresh.items():
-                np.add.reduceat(block.weighted(term), starts, out=sums[first : first + len(starts)])
+
+    def add_up(span: slice) -> None:
+        block, starts = Block(sample, span, centre), np.arange(0, span.stop - span.start, length)
+        first = span.start // length
+        for term, sums in fresh.items():
+            sums[first : first + len(starts)] = np.add.reduceat(block.weighted(term), starts)
+        if sieve is not None:
+            sieve.add(span, block.absolute)
+
+    if fresh or sieve is not None:
+        for_spans(add_up, len(sample), math.ceil(BLOCK_ROWS / length) * length)
         known.update(fresh)
     return {term: known[term] for term in wanted}
 
 
-def sum_terms(sample: Sample, terms: Iterable[Term]) -> Sums:
+def sum_terms(sample: Sample, terms: Iterable[Term], sieve: Sieve | None = None) -> Sums:
     """The sum of `one`, the total weight, is always included."""
-    totals = {term: runs.sum() for term, runs in run_sums(sample, set(terms) - {one}).items()}
+    totals = {term: runs.sum() for term, runs in run_sums(sample, set(terms) - {one}, sieve=sieve).items()}
     return Sums(sample, len(sample), {**totals, one: np.float64(sample.actuals.total_weight)})

@@ -1,4 +1,4 @@
-"""Laying a review's rows out along a horizontal axis, and following their trend there."""
+"""Laying a review's rows out along a horizontal axis."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -15,8 +15,6 @@ PREDICTED, FILE_ORDER, BY_ACTUAL = "\0predicted", "\0row", "\0rank"
 PLACE_NAMES = {PREDICTED: "predicted", FILE_ORDER: "row number", BY_ACTUAL: "rank of actual"}
 
 MOST_NAMED_CATEGORIES = 40
-MOST_TREND_BINS = 24
-FEWEST_ROWS_IN_A_BIN = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,27 +45,6 @@ def placement(cohort: Cohort, model: str, place: str) -> Placement:
         predicted = cohort.whole[model].predicted
         return Placement(predicted, Axis(predicted_label(model), span_of(predicted)))
     return _place(cohort, place)
-
-
-def trend(x: Floats, y: Floats, weight: Floats | None) -> tuple[Floats, Floats]:
-    """The means of x and y in bins of about equal count. Every row counts; a probe only sets the bins' edges."""
-    probe = x[:: len(x) // 20_000 + 1]
-    probe = probe[np.isfinite(probe)]
-    count = min(MOST_TREND_BINS, len(probe) // FEWEST_ROWS_IN_A_BIN, round(len(probe) ** 0.4))
-    if count < 2:
-        return np.empty(0), np.empty(0)
-    edges = np.quantile(probe, np.linspace(0, 1, count + 1)[1:-1])
-    sums = np.zeros((3, count))
-    with np.errstate(all="ignore"):
-        for span in blocks(len(x)):
-            known = np.isfinite(x[span])
-            # Counting the edges below each row is several times faster than a binary search among so few.
-            bins = np.add.reduce(x[span] > edges[:, None], axis=0, dtype=np.uint8).astype(np.intp)
-            mass = known * (1.0 if weight is None else weight[span])
-            for total, values in zip(sums, (mass, np.where(known, x[span], 0) * mass, y[span] * mass), strict=True):
-                total += np.bincount(bins, values, count)
-        filled = sums[:, sums[0] > 0]
-        return filled[1] / filled[0], filled[2] / filled[0]
 
 
 def _place(cohort: Cohort, place: str) -> Placement:

@@ -55,6 +55,7 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
         self._axis = Axis("", (0, 1))
         self._texts: dict[float, str] = {}
         self._font = QFont()
+        self._look: object = None
         super().__init__(orientation, maxTickLength=0)
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=4, tickAlpha=255, hideOverlappingLabels=False)
@@ -62,7 +63,18 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
 
     def show_axis(self, axis: Axis, theme: Theme, font: QFont, length: int, depth: int) -> None:
         """`length` and `depth` are the plot's pixels along this axis and across it."""
+        look = (axis.label, theme, font, length, depth)
         self._axis, self._font = axis, font
+        if look != self._look:
+            self._look = look
+            self._dress(theme, length, depth)
+        self.picture = None  # so that the ticks are drawn anew
+        self.update()
+        self.fit_width(*axis.span)
+        self.resizeEvent()  # centres the label
+
+    def _dress(self, theme: Theme, length: int, depth: int) -> None:
+        axis, font = self._axis, self._font
         metrics = QFontMetrics(font)
         self._name_letters = max(6, int(depth * 0.42) // metrics.averageCharWidth())
         self.setStyle(tickFont=font)
@@ -74,8 +86,6 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
         while len(label) > 8 and metrics.horizontalAdvance(label) > length:
             label = shortened(label, len(label) - 2)
         self.setLabel(rich(label), color=theme.muted)
-        self.fit_width(*axis.span)
-        self.resizeEvent()  # centres the new label
 
     def fit_width(self, low: float, high: float) -> None:
         metrics = QFontMetrics(self._font)

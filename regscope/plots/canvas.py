@@ -43,7 +43,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._export_scale = 0
         self._items: dict[str, list[Any]] = {}
         self._axes = {side: ReadableAxis(side) for side in ("bottom", "left")}
-        super().__init__()
+        super().__init__(background=self.theme.card)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
         plot = pg.PlotItem(viewBox=self.box, axisItems=self._axes, enableMenu=False)
@@ -65,8 +65,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         same_axes = all(
             (a.label, a.kind) == (b.label, b.kind) for a, b in ((figure.x, self.figure.x), (figure.y, self.figure.y))
         )
+        if theme is not self.theme:
+            self.setBackground(theme.card)
         self.figure, self.theme = figure, theme
-        self.setBackground(theme.card)
         self._dress_axes()
         others = [layer for layer in figure.layers if not isinstance(layer, Cloud)]
         self._replace("layers", [item for layer in others for item in layer_items(layer, theme, self._scale)])
@@ -77,6 +78,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         else:
             self.zoomed = False
             self.box.setRange(xRange=figure.x.span, yRange=figure.y.span, padding=0)
+        self.box.prepareForPaint()  # left to the paint, this would ask for a second one
         self.show_selection(self.selection)
 
     def show_selection(self, rows: Ints) -> None:

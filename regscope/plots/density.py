@@ -1,14 +1,15 @@
 """Turning any number of rows into what one view can show, and finding rows under the mouse. Nothing is sampled."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regscope.analysis.outliers import union
-from regscope.arrays import Floats, Ints, blocks
+from regscope.arrays import Bools, Floats, Ints, blocks, closed_up
 from regscope.metrics.sample import positions_in
 from regscope.plots.figure import Cloud, Figure, Frame, Span, View
 from regscope.progress import Progress
@@ -21,7 +22,7 @@ PATCH_CELLS = 4
 MOST_IN_A_SPARSE_PATCH = 3
 FAINTEST_SHADE = 70
 REACH_PIXELS = 8
-BLOCK = 131_072
+MOST_ROWS_THINNED = 200
 SELECTED = "text"
 
 
@@ -29,9 +30,17 @@ def is_dense(figure: Figure) -> bool:
     return any(len(cloud.rows) > MOST_POINTS for cloud in figure.clouds)
 
 
-def framed(figures: Sequence[Figure], progress: Progress) -> list[Figure]:
-    """The figures, ready to be drawn in their full views. A cloud that several share is binned once."""
-    frame = cache(partial(frame_of, progress=progress))
+def framed(figures: Sequence[Figure], progress: Progress, earlier: Sequence[Frame] = ()) -> list[Figure]:
+    """The figures, ready to be drawn in their full views.
+
+    A cloud that several share is binned once, and one that an `earlier` frame holds, with a few rows more, not at all.
+    """
+
+    @cache
+    def frame(cloud: Cloud, view: View) -> Frame:
+        thinned = (_thinned(old, cloud) for old in earlier if old.view == view)
+        return next(filter(None, thinned), None) or frame_of(cloud, view, progress)
+
     return [
         replace(figure, frames=[frame(c, View(figure.x.span, figure.y.span)) for c in figure.clouds if not c.strip])
         for figure in figures
@@ -55,19 +64,16 @@ def selection_frames(figure: Figure, rows: Ints, view: View, progress: Progress)
 def frame_of(cloud: Cloud, view: View, progress: Progress) -> Frame:
     if len(cloud.rows) <= MOST_POINTS:
         return Frame(cloud, view, np.flatnonzero(np.isfinite(cloud.x) & np.isfinite(cloud.y)))
-    across, up = (max(1, pixels // (CELL_PIXELS * PATCH_CELLS)) * PATCH_CELLS for pixels in (view.width, view.height))
-    # A border of cells catches the rows that lie outside the view.
-    counts = np.zeros((up + 2) * (across + 2), dtype=np.int64)
+    across, up = _grid(view)
+    counts = np.zeros((up + 2, across + 2), dtype=np.int64)
     cells = np.empty(len(cloud.rows), dtype=np.int32)
-    for span in blocks(len(cells), BLOCK):
+    for span in blocks(len(cells)):
         progress.check()
-        cells[span] = _bins(cloud.y[span], view.y, up) * (across + 2) + _bins(cloud.x[span], view.x, across)
-        np.add.at(counts, cells[span], 1)
-    inside = counts.reshape(up + 2, across + 2)[1:-1, 1:-1]
-    crowded = inside.sum() > MOST_POINTS
-    drawn = np.pad(_sparse(inside) if crowded else inside > 0, 1).ravel()
-    points = [np.flatnonzero(drawn.take(cells[span])) + span.start for span in blocks(len(cells), BLOCK) if drawn.any()]
-    return Frame(cloud, view, np.concatenate([np.empty(0, np.int64), *points]), _shade(inside) if crowded else None)
+        cells[span] = _cells(cloud, span, view)
+        np.add.at(counts.ravel(), cells[span], 1)
+    drawn = _drawn(counts)
+    points = [np.flatnonzero(drawn.take(cells[span])) + span.start for span in blocks(len(cells)) if drawn.any()]
+    return _frame(cloud, view, np.concatenate([np.empty(0, np.int64), *points]), counts)
 
 
 def nearest(clouds: Sequence[Cloud], x: float, y: float, view: View, progress: Progress) -> tuple[Cloud, int] | None:
@@ -89,11 +95,65 @@ def rows_within(clouds: Sequence[Cloud], box: View, progress: Progress) -> Ints:
 
 
 def _inside(cloud: Cloud, box: View, progress: Progress) -> Iterator[Ints]:
-    for span in blocks(len(cloud.rows), BLOCK):
+    for span in blocks(len(cloud.rows)):
         progress.check()
         x, y = cloud.x[span], cloud.y[span]
         within = (x >= box.x[0]) & (x <= box.x[1])
         yield np.flatnonzero(within if cloud.strip else within & (y >= box.y[0]) & (y <= box.y[1])) + span.start
+
+
+def _thinned(old: Frame, cloud: Cloud) -> Frame | None:
+    """What `frame_of` would give, if the cloud is the old one less a few rows."""
+    if old.counts is None or (dropped := _dropped(old.cloud, cloud)) is None or len(cloud.rows) <= MOST_POINTS:
+        return None
+    counts = old.counts.copy()
+    np.subtract.at(counts.ravel(), _cells(old.cloud, dropped, old.view), 1)
+    drawn = _drawn(counts)
+    points = closed_up(old.points, dropped)
+    points = points[drawn.take(_cells(cloud, points, old.view))]
+    # Rows that have only now come to stand apart are not among the old points.
+    return _frame(cloud, old.view, points, counts) if len(points) == counts.ravel()[drawn].sum() else None
+
+
+def _dropped(old: Cloud, new: Cloud) -> Ints | None:
+    """The few positions of `old` that `new` lacks, if every other row lies just where it did."""
+    count, missing = len(new.rows), len(old.rows) - len(new.rows)
+    if not 0 <= missing <= MOST_ROWS_THINNED:
+        return None
+    dropped: list[int] = []
+    start = 0
+    for behind in range(missing + 1):
+        stop = bisect_left(range(count), True, start, key=lambda at: new.rows[at] > old.rows[at + behind])
+        now, then = slice(start, stop), slice(start + behind, stop + behind)
+        if not (np.array_equal(new.x[now], old.x[then]) and np.array_equal(new.y[now], old.y[then])):
+            return None
+        dropped.append(stop + behind)
+        start = stop
+    return np.array(dropped[:-1], dtype=np.int64) if start == count else None
+
+
+def _frame(cloud: Cloud, view: View, points: Ints, counts: Ints) -> Frame:
+    inside = counts[1:-1, 1:-1]
+    return (
+        Frame(cloud, view, points, _shade(inside), counts) if inside.sum() > MOST_POINTS else Frame(cloud, view, points)
+    )
+
+
+def _drawn(counts: Ints) -> Bools:
+    """For each cell, whether its rows are drawn as points."""
+    inside = counts[1:-1, 1:-1]
+    return np.pad(_sparse(inside) if inside.sum() > MOST_POINTS else inside > 0, 1).ravel()
+
+
+def _grid(view: View) -> list[int]:
+    """How many cells there are across and up."""
+    return [max(1, pixels // (CELL_PIXELS * PATCH_CELLS)) * PATCH_CELLS for pixels in (view.width, view.height)]
+
+
+def _cells(cloud: Cloud, span: slice | Ints, view: View) -> Ints:
+    """A border of cells catches the rows that lie outside the view."""
+    across, up = _grid(view)
+    return _bins(cloud.y[span], view.y, up) * (across + 2) + _bins(cloud.x[span], view.x, across)
 
 
 def _bins(values: Floats, span: Span, count: int) -> Ints:
@@ -105,7 +165,7 @@ def _bins(values: Floats, span: Span, count: int) -> Ints:
     return np.fmin(np.fmax(scaled, 0, out=scaled), count + 1, out=scaled).astype(np.int32)
 
 
-def _sparse(counts: Ints) -> NDArray[np.bool_]:
+def _sparse(counts: Ints) -> Bools:
     """The cells whose rows stand apart, and so are drawn as points too."""
     up, across = counts.shape
     patches = counts.reshape(up // PATCH_CELLS, PATCH_CELLS, across // PATCH_CELLS, PATCH_CELLS).sum(axis=(1, 3))

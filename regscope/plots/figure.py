@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from regscope.arrays import Floats, Ints
+from regscope.arrays import BLOCK_ROWS, Floats, Ints, blocks
 from regscope.plots.theme import Ink
 
 Span = tuple[float, float]
@@ -102,6 +102,7 @@ class Frame:
     view: View
     points: Ints
     shade: NDArray[np.uint8] | None = None  # opacity by cell, bottom row first
+    counts: Ints | None = None  # of the rows in each cell, where there is shading
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,11 +143,13 @@ class Figure:
 def extent(arrays: Iterable[Floats | Sequence[float]]) -> Span:
     """The lowest and the highest finite value."""
     low, high = math.inf, -math.inf
-    for values in map(np.asarray, arrays):
-        if values.size and not np.isfinite([values.min(), values.max()]).all():
-            values = values[np.isfinite(values)]
-        if values.size:
-            low, high = min(low, float(values.min())), max(high, float(values.max()))
+    for values in (np.asarray(array, np.float64) for array in arrays):
+        for block in (values[span] for span in blocks(len(values), 2 * BLOCK_ROWS)):
+            least, most = float(block.min()), float(block.max())
+            if not math.isfinite(least + most):
+                block = block[np.isfinite(block)]
+                least, most = float(block.min(initial=math.inf)), float(block.max(initial=-math.inf))
+            low, high = min(low, least), max(high, most)
     return (low, high) if low <= high else (0.0, 1.0)
 
 

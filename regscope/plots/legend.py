@@ -19,6 +19,7 @@ class Legend(QWidget):
         super().__init__()
         self._layers: list[Layer] = []
         self._theme = LIGHT
+        self._heights: dict[int, int] = {}  # by width, since a layout asks dozens of times
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -26,6 +27,7 @@ class Legend(QWidget):
     def show_figure(self, figure: Figure, theme: Theme) -> None:
         self._layers, self._theme = [layer for layer in figure.layers if layer.label], theme
         self.setAccessibleName("Legend: " + ", ".join(layer.label for layer in self._layers))
+        self._heights.clear()
         self.updateGeometry()
         self.update()
 
@@ -33,7 +35,10 @@ class Legend(QWidget):
         return QSize(100, self.fontMetrics().height())
 
     def heightForWidth(self, width: int) -> int:
-        return int(max((area.bottom() for _, _, area in self._entries(width)), default=self.fontMetrics().height()))
+        if width not in self._heights:
+            bottoms = (area.bottom() for _, _, area in self._entries(width))
+            self._heights[width] = int(max(bottoms, default=self.fontMetrics().height()))
+        return self._heights[width]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

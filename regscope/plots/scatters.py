@@ -8,10 +8,12 @@ from regscope.analysis.scenarios import SIGNS
 from regscope.arrays import Floats, Ints
 from regscope.fits.line import Line
 from regscope.formatting import brief
-from regscope.plots.along import BY_ACTUAL, PREDICTED, Placement, default_place, placement, predicted_label, trend
+from regscope.metrics.sample import Sample
+from regscope.plots.along import BY_ACTUAL, PREDICTED, Placement, default_place, placement, predicted_label
 from regscope.plots.density import MOST_POINTS
 from regscope.plots.figure import Axis, Bars, Cloud, Curve, Figure, Layer, Rule, extent, span_of
 from regscope.plots.theme import Ink
+from regscope.plots.trend import trend
 from regscope.study.result import Result
 
 ERROR_LABEL = "Error (above 0: predicted too low)"
@@ -27,7 +29,7 @@ def ink_of(result: Result, model: str) -> int:
 def actual_vs_predicted(result: Result, model: str) -> Figure:
     sample = result.cohort.whole[model]
     x, y = sample.predicted, sample.actuals.values
-    span = span_of(x, y)
+    span = span_of(*_ends(sample))
     layers: list[Layer] = [Rule("diagonal", label="Perfect"), *_rows(result, model, x, y)]
     caption = "Points above the diagonal were predicted too low."
     name = sample.actuals.name
@@ -45,7 +47,7 @@ def prediction_line(result: Result, model: str, place: str = "") -> Figure:
         cloud = Cloud(along.x, sample.predicted, sample.actuals.rows, ink_of(result, model), "Predicted")
         predictions = [cloud, *lines, *_predicted_curve(result, model, place, along, sample.predicted, "")]
     actual, *flagged = _rows(result, model, along.x, sample.actuals.values, "points", split=False)
-    span = span_of(sample.actuals.values, sample.predicted, *(line.y for line in lines))
+    span = span_of(*_ends(sample), *(line.y for line in lines))
     caption = f"The actuals, and what {model} predicts for them."
     layers = [actual, *predictions, *flagged]
     return Figure("Prediction line", along.axis, Axis(sample.actuals.name, span), layers, caption, can_log=True)
@@ -56,10 +58,10 @@ def residuals(result: Result, model: str, place: str = PREDICTED) -> Figure:
     errors = sample.errors()
     layers: list[Layer] = [Rule("horizontal", dashed=False), *_rows(result, model, along.x, errors)]
     flags = result.findings.flags[model] if result.findings else None
-    flagged = flags is not None and len(flags.positive) + len(flags.negative) > 0
+    flagged = flags is not None and len(flags.rows) > 0
     if flags is not None and flagged:
         layers += [Rule("horizontal", flags.centre + side * flags.limit) for side in (1, -1)]
-    x, y = trend(along.x, errors, sample.actuals.weight)
+    x, y = trend(result.cohort, model, along.x, errors, ("errors", place))
     if len(x) > 2 and not along.axis.names:
         layers.append(Curve(x, y, "text", "Trend", width=1.6))
     caption = "A good model leaves a level band around zero." + " Rows beyond the dashed lines are flagged." * flagged
@@ -108,15 +110,14 @@ def scenario_figures(result: Result, model: str, place: str = "") -> list[Figure
     along, sample, move = placement(cohort, model, place), cohort.whole[model], scenarios.move
     rows, moved, still = sample.actuals.rows, np.flatnonzero(move.moved), ~move.moved
     rest = Cloud(along.x[still], sample.actuals.values[still], rows[still], "points", "Actual")
+    chosen = Cloud(along.x[moved], sample.actuals.values[moved], rows[moved], "muted", "To move", "d")
 
     def line_of(lines: Mapping[str, Line], predicted: Floats) -> list[Curve]:
         exact = _fitted_curves(result, {model: lines[model]}, place, along) if model in lines else []
         return exact or _predicted_curve(result, model, place, along, predicted, model)
 
     fixed = line_of(cohort.lines, sample.predicted)
-    layers: list[list[Layer]] = [
-        [rest, Cloud(along.x[moved], sample.actuals.values[moved], rows[moved], "muted", "To move", "d"), *fixed]
-    ]
+    layers: list[list[Layer]] = [[rest, chosen, *fixed]]
     # The line is only the predictions' average, so a wild prediction needs a mark of its own.
     wild = [] if model in cohort.lines else _wild_predictions(result, model, along)
     titles = ["Baseline"]
@@ -125,10 +126,8 @@ def scenario_figures(result: Result, model: str, place: str = "") -> list[Figure
         if scenarios.what_if.refit and model in lines:
             before = [Curve(curve.x, curve.y, "muted", "Before", 1.2, True) for curve in fixed]
             curves = [*before, *line_of(lines, lines[model].predict(cohort.features()))]
-        values = move.apply(sample.actuals.values, sign)[moved]
-        layers.append(
-            [rest, Cloud(along.x[moved], values, rows[moved], name, "Moved", "t1" if sign > 0 else "t"), *curves]
-        )
+        values = move.displaced(chosen.y, sign)
+        layers.append([rest, Cloud(chosen.x, values, chosen.rows, name, "Moved", "t1" if sign > 0 else "t"), *curves])
         size = brief(sign * move.shift, signed=True) if move.factor is None else "×÷"[sign < 0] + brief(move.factor)
         titles.append(f"{name.capitalize()} outliers ({size})")
     layers = [[*group, *wild] for group in layers]
@@ -160,6 +159,13 @@ def leverage_figure(result: Result) -> Figure:
     return Figure("Pull on least squares", *axes, [cloud], "Rows high up move the line most.")
 
 
+def _ends(sample: Sample) -> list[Floats]:
+    """Values that reach as far as the actuals and the predictions do, rows of no weight included."""
+    if sample.actuals.live is None:
+        return [np.array([*sample.actuals.extremes, *sample.extremes])]
+    return [sample.actuals.values, sample.predicted]
+
+
 def _rows(result: Result, model: str, x: Floats, y: Floats, ink: Ink | None = None, split: bool = True) -> list[Cloud]:
     """Every kept row, then the flagged ones again. Training rows are grey beside the held-out ones."""
     rows, held_out = result.cohort.whole_actuals.rows, result.cohort.held_out
@@ -178,7 +184,7 @@ def _rows(result: Result, model: str, x: Floats, y: Floats, ink: Ink | None = No
 def _wild_predictions(result: Result, model: str, along: Placement) -> list[Cloud]:
     """The flagged rows whose predictions lie beyond every actual."""
     sample, (low, high) = result.cohort.whole[model], result.cohort.whole_actuals.extremes
-    at = sample.actuals.positions(result.findings.flags[model].rows) if result.findings else np.empty(0, np.int64)
+    at = result.findings.flags[model].positions if result.findings else np.empty(0, np.int64)
     at = at[(sample.predicted[at] < low) | (sample.predicted[at] > high)]
     cloud = Cloud(
         along.x[at], sample.predicted[at], sample.actuals.rows[at], ink_of(result, model), "Wild prediction", "s"
@@ -189,12 +195,12 @@ def _wild_predictions(result: Result, model: str, along: Placement) -> list[Clou
 def _flagged(result: Result, model: str, x: Floats, y: Floats) -> list[Cloud]:
     if result.findings is None:
         return []
-    flags, actuals = result.findings.flags[model], result.cohort.whole_actuals
-    sides = [(flags.positive, "positive", "Far too low", "t1"), (flags.negative, "negative", "Far too high", "t")]
+    flags = result.findings.flags[model]
+    sides = [(flags.above, "positive", "Far too low", "t1"), (~flags.above, "negative", "Far too high", "t")]
     return [
-        Cloud(x[at], y[at], rows, ink, label, symbol, emphasis=True)
-        for rows, ink, label, symbol in sides
-        if len(at := actuals.positions(rows))
+        Cloud(x[at], y[at], flags.rows[side], ink, label, symbol, emphasis=True)
+        for side, ink, label, symbol in sides
+        if len(at := flags.positions[side])
     ]
 
 
@@ -219,7 +225,8 @@ def _predicted_curve(
     if series or (len(predicted) <= FEW_ROWS and (label or place == BY_ACTUAL)):
         order = np.argsort(along.x, kind="stable")
         return [Curve(along.x[order], predicted[order], ink, label, width=1 if len(order) > 200 else 1.6)]
-    x, y = trend(along.x, predicted, result.cohort.whole_actuals.weight)
+    refitted = predicted is not result.cohort.whole[model].predicted
+    x, y = trend(result.cohort, model, along.x, predicted, None if refitted else ("predictions", place))
     # Beside the predictions' own points, a line in their colour would be lost.
     curve = Curve(x, y, ink, "Mean prediction") if label else Curve(x, y, "text", "Averaged")
     return [curve] if len(x) > 1 else []

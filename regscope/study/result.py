@@ -83,6 +83,7 @@ class Result:
     shown: tuple[Metric, ...]
     scoring: Scoring
     before: Scoring | None  # with the excluded rows back in; None when none is excluded
+    focus: str | None = None  # the one model that the scenarios cover; None for all
     findings: Findings | None = None
     scenarios: Scenarios | None = None
     impact: Impact | None = None

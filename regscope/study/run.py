@@ -59,25 +59,30 @@ def run(
     stages: Sequence[str] = tuple(STAGES),
     cache: Cache | None = None,
     report: Callable[[Result], None] | None = None,
+    focus: str | None = None,
 ) -> Result:
-    """Score the models, then run `stages` in that order. `report` sees the Result so far before each one."""
-    progress = progress or Progress()
+    """Score the models, then run `stages` in that order. `report` sees the Result so far before each one.
+
+    With a `focus`, the scenarios cover that model alone, or the leader if no model has that name.
+    """
+    progress, cache = progress or Progress(), cache or Cache()
     with cancellable(progress):
-        return _run(spec, progress, stages, cache or Cache(), report)
+        result = _scored(spec, progress, cache)
+        if focus is not None:
+            result = replace(result, focus=focus if focus in result.scores else result.leader)
+        return _with_stages(result, progress, stages, cache, report)
 
 
-def _run(
-    spec: Spec, progress: Progress, stages: Sequence[str], cache: Cache, report: Callable[[Result], None] | None
+def _with_stages(
+    result: Result, progress: Progress, stages: Sequence[str], cache: Cache, report: Callable[[Result], None] | None
 ) -> Result:
-    result = _scored(spec, progress, cache)
+    keys = {name: (result.scoring, stage.reads(result)) for name, stage in STAGES.items()}
 
     def completed(result: Result, name: str) -> Result:
-        stage = STAGES[name]
-        part = cache.get(name, (result.scoring, stage.reads(spec)), lambda: stage.compute(result, progress))
-        return replace(result, **{name: part})
+        return replace(result, **{name: cache.get(name, keys[name], lambda: STAGES[name].compute(result, progress))})
 
     wanted = list(dict.fromkeys(needed for name in stages for needed in (*STAGES[name].needs, name)))
-    pending = [name for name in wanted if not cache.holds(name, (result.scoring, STAGES[name].reads(spec)))]
+    pending = [name for name in wanted if not cache.holds(name, keys[name])]
     for name in wanted:
         if name not in pending:
             result = completed(result, name)
@@ -104,23 +109,24 @@ def _scored(spec: Spec, progress: Progress, cache: Cache) -> Result:
         cache.keep_only([f"table {index}" for index in range(len(tables))])
     dataset = cache.get("dataset", key, lambda: align(spec.inputs, tables, spec.roles, progress, fitting=fitting))
 
-    def scored(name: str, spec: Spec) -> tuple[Cohort, Scoring]:
+    def scored(name: str, spec: Spec, full: Cohort | None = None) -> tuple[Cohort, Scoring]:
         progress.step("Scoring")
         key = (id(dataset), spec.fitting, spec.predictors, spec.parameters, spec.corrections, spec.exclusions)
         # The cached cohort keeps its dataset alive, so no other dataset can have the same id.
-        cohort = cache.get(f"{name} cohort", key, lambda: _cohort(spec, dataset, progress))
+        cohort = cache.get(f"{name} cohort", key, lambda: _cohort(spec, dataset, full, progress))
         return cohort, cache.get(f"{name} scores", (cohort, shown), lambda: _scoring(cohort, shown, progress))
 
     cohort, scoring = scored("full", replace(spec, exclusions=()))
     result = Result(spec, cohort, metric, shown, scoring, None)
     if spec.exclusions:
-        cohort, remaining = scored("reduced", spec)
+        cohort, remaining = scored("reduced", spec, cohort)
         reduced = Result(spec, cohort, metric, shown, remaining, scoring)
         return reduced if reduced.excluded else result
     return result
 
 
-def _cohort(spec: Spec, dataset: Dataset, progress: Progress) -> Cohort:
+def _cohort(spec: Spec, dataset: Dataset, full: Cohort | None, progress: Progress) -> Cohort:
+    """`full` is the same review without its exclusions."""
     predictions = dict(dataset.predictions)
     left_out: list[tuple[str, Ints]] = []
     for wanted, kind in spec.corrections:
@@ -141,7 +147,10 @@ def _cohort(spec: Spec, dataset: Dataset, progress: Progress) -> Cohort:
     for model, _ in (*spec.predictors, *spec.corrections):
         if model.strip().casefold() not in known:
             raise InputError(f"There is no model called {model!r}. The models are {', '.join(predictions) or 'ols'}.")
-    return assemble(dataset, predictions, left_out, spec.fitting, dict(spec.predictors), spec.parameters, progress)
+    cohort = assemble(dataset, predictions, left_out, spec.fitting, dict(spec.predictors), spec.parameters, progress)
+    if full is not None:
+        cohort.learn_from(full)
+    return cohort
 
 
 def _scoring(cohort: Cohort, shown: tuple[Metric, ...], progress: Progress) -> Scoring:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -21,15 +22,14 @@ from regscope.metrics.sample import Sample
 from regscope.parallel import each
 from regscope.progress import Progress
 from regscope.study.result import Findings, Impact, Leverage, Result, Shapes
-from regscope.study.spec import Spec
 
 
 @dataclass(frozen=True)
 class Stage:
     activity: str
     compute: Callable[[Result, Progress], Any]
-    # The part of the Spec that it reads, beyond what decides the scores.
-    reads: Callable[[Spec], Hashable]
+    # The settings that it reads, beyond those that decide the scores.
+    reads: Callable[[Result], Hashable]
     needs: tuple[str, ...] = ()  # the stages whose parts it reads
 
 
@@ -41,7 +41,9 @@ def find(result: Result, progress: Progress) -> Findings:
         with np.errstate(all="ignore"):
             flags = outliers.flag(cohort.whole[sample.name], spec.cutoff)
         progress.check()
-        return flags, outliers.concentration(sample, flags), estimate(sample, scores[sample.name], result.shown, groups)
+        scored = flags.positions if cohort.held_out is None else sample.actuals.positions(flags.rows)
+        held = outliers.concentration(sample, scored)
+        return flags, held, estimate(sample, scores[sample.name], result.shown, groups)
 
     examined = each(examine, cohort.scored, len(cohort.actuals), progress)
     estimates = {name: found[2] for name, found in examined.items()}
@@ -75,7 +77,8 @@ def find(result: Result, progress: Progress) -> Findings:
 
 
 def imagine(result: Result, progress: Progress) -> Scenarios:
-    return scenarios(result.cohort, result.scores, result.spec.what_if, result.shown, progress)
+    cohort = result.cohort if result.focus is None else result.cohort.scoring_only(result.focus)
+    return scenarios(cohort, result.scores, result.spec.what_if, result.shown, progress)
 
 
 def weigh_outliers(result: Result, progress: Progress) -> Impact:
@@ -123,12 +126,12 @@ def sweep(result: Result, progress: Progress) -> Sweeps:
 
 # Named as the fields of Result that they fill.
 STAGES = {
-    "findings": Stage("Comparing", find, lambda spec: (spec.metric, spec.cutoff, spec.independent, spec.requirements)),
-    "scenarios": Stage("Adding outliers", imagine, lambda spec: spec.what_if),
-    "impact": Stage("Weighing outliers", weigh_outliers, lambda spec: (spec.metric, spec.cutoff), ("findings",)),
-    "segments": Stage("Scoring segments", divide, lambda spec: (spec.metric, spec.by, spec.independent)),
-    "shapes": Stage("Tracing curves", trace, lambda spec: ()),
-    "sweeps": Stage("Sweeping", sweep, lambda spec: (spec.what_if, spec.sweep_down)),
+    "findings": Stage("Comparing", find, attrgetter("metric", "spec.cutoff", "spec.independent", "spec.requirements")),
+    "scenarios": Stage("Adding outliers", imagine, attrgetter("spec.what_if", "focus")),
+    "impact": Stage("Weighing outliers", weigh_outliers, attrgetter("metric", "spec.cutoff"), ("findings",)),
+    "segments": Stage("Scoring segments", divide, attrgetter("metric", "spec.by", "spec.independent")),
+    "shapes": Stage("Tracing curves", trace, lambda result: ()),
+    "sweeps": Stage("Sweeping", sweep, attrgetter("spec.what_if", "spec.sweep_down")),
 }
 # The curves and sweeps are only ever drawn.
 NUMBER_STAGES = ("findings", "scenarios", "impact", "segments")

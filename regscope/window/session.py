@@ -189,6 +189,7 @@ class Session(QObject):
 
     def set_focus(self, model: str) -> None:
         self._focus = model
+        self.need(self._stages)
         self.changed.emit()
 
     def set_look(self, theme: Theme, log_axes: bool) -> None:
@@ -205,7 +206,9 @@ class Session(QObject):
 
     def lacks(self, stages: Sequence[str]) -> bool:
         result = self.result
-        return result is None or any(getattr(result, s) is None and (s != "segments" or result.spec.by) for s in stages)
+        if result is None or ("scenarios" in stages and result.focus != self.focus):
+            return True
+        return any(getattr(result, s) is None and (s != "segments" or result.spec.by) for s in stages)
 
     def cancel(self) -> None:
         self._drop_request()
@@ -261,6 +264,7 @@ class Session(QObject):
         if request.document is self.document:
             request.stages = self._stages
         worker, document, hold = self.worker, request.document, partial(self._hold, request)
+        focus = self._focus if document is self.document else ""
         self._patience.start(MS_BEFORE_PARTS)
 
         def job(progress: Progress) -> Result:
@@ -271,7 +275,7 @@ class Session(QObject):
                 worker.post(progress, partial(hold, part))
 
             document.cache = document.cache or Cache()
-            return run(request.spec, progress, request.stages, request.cache or document.cache, report)
+            return run(request.spec, progress, request.stages, request.cache or document.cache, report, focus)
 
         worker.submit(REVIEW, job, partial(self._show, request, finished=True), partial(self._fail, request))
 
@@ -309,7 +313,7 @@ class Session(QObject):
         if fresh:
             self._focus, document.saved = "", request.spec
             self.opened.emit()
-        if finished and request.stages != self._stages:
+        if finished:
             self._complete()
         self.changed.emit()
 

@@ -159,3 +159,17 @@ def test_one_row_in_a_large_sample_decides_the_largest_error():
     other[777] += 5_000
     found = deciding_rows(*samples_of(actual, predicted, other), METRICS["max_error"], Progress())
     assert found.rows.tolist() == [777 + FIRST_ROW]
+
+
+@pytest.mark.parametrize("shape", SHAPES[:3])
+@pytest.mark.parametrize("weights", WEIGHTS[:3])
+@pytest.mark.parametrize("probe", ["sound", "misleading"])
+def test_deciding_rows_of_a_large_sample_are_its_largest_gains(shape, weights, probe, monkeypatch):
+    if probe == "misleading":
+        monkeypatch.setattr("regscope.analysis.deciding._likely_cancelled", lambda *_: np.inf)
+    pair = rivals(shape, weights, 210_000, 0, METRICS["mae"])
+    gains = pair[0].actuals.weighted(pair[1].absolute_errors() - pair[0].absolute_errors())
+    descending = np.sort(gains)[::-1]
+    needed = np.argmax(np.cumsum(descending[::-1])[::-1] <= 1e-9)
+    found = deciding_rows(*pair, METRICS["mae"], Progress()).rows - FIRST_ROW
+    assert np.sort(gains[found])[::-1] == pytest.approx(descending[:needed], rel=1e-9)

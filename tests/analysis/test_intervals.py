@@ -22,7 +22,7 @@ def noisy(count, *sizes, seed=0):
 
 
 def test_critical_values_are_students():
-    for freedom in (1, 2.5, 19.9, 20, 40, 2047):
+    for freedom in (*range(1, 41), 2.5, 19.9, 2047):
         assert critical_value(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=2e-7)
 
 

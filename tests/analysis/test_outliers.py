@@ -36,7 +36,7 @@ def test_ordinary_sales_among_many_zeros_are_not_flagged():
 
 def test_rounding_noise_is_never_flagged():
     actual = np.random.default_rng(0).lognormal(0, 3, 500)
-    predicted = np.exp(np.log(actual))
+    predicted = actual * 0.1 * 10
     assert (actual != predicted).any()
     assert flagged(actual, predicted) == [[], []]
     predicted[7] += 1e-6

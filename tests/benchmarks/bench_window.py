@@ -10,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,7 @@ import psutil
 import pyqtgraph as pg
 from bench_score import WRITE, measure
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
 import regscope
 from regscope.plots.chart import Chart
@@ -26,6 +29,7 @@ from regscope.plots.theme import LIGHT
 from regscope.progress import Progress
 from regscope.window.app import application
 from regscope.window.main_window import MainWindow
+from regscope.window.panels.what_if import EVERY
 
 MILLION = 1_000_000
 SIZE = (640, 480)
@@ -62,11 +66,17 @@ def wait(done):
     return float(np.diff(beats).max())
 
 
+def paint_what_is_due():
+    """A change reaches the screen in steps: the layout, the scene's update, and the paint that this asks for."""
+    for _ in range(3):
+        QApplication.processEvents()
+
+
 def until_current(window, action):
     """Seconds from the action until the view is painted, and the longest stall on the way."""
     started = time.perf_counter()
     stall = max(seconds(action), wait(window.is_settled))
-    stall = max(stall, seconds(window.repaint))
+    stall = max(stall, seconds(paint_what_is_due))
     return time.perf_counter() - started, stall
 
 
@@ -115,24 +125,33 @@ def drawing(window, folder):
 
 
 def live(window, folder):
+    """The machine's speed drifts, so each change is set against the opening that came just before it."""
     path, workspace, session = data_file(folder, MILLION), window.workspace, window.session
-    first, sizes, shares, exclusions = [], [], [], []
-    for _ in range(3):
+    random, turns = np.random.default_rng(0), defaultdict(list)
+
+    def timed(name, action):
+        turns[name].append((until_current(window, action)[0], first))
+
+    def exclude(row):
+        session.edit(exclusions=session.without_rows(np.array([row]), ""))
+
+    for _ in range(9):
         session.close_review()
-        first.append(until_current(window, lambda: window.opening.open_path(path, {"factor": 3}))[0])
-        for row in (10, 20, 30):
-            rows = session.without_rows(np.array([row]), "")
-            exclusions.append(until_current(window, lambda rows=rows: session.edit(exclusions=rows))[0])
+        first = until_current(window, lambda: window.opening.open_path(path, {"factor": 3}))[0]
+        sample = session.result.cohort.scored[session.focus]
+        for row in random.choice(sample.actuals.rows, 3):
+            timed("excluding a row", partial(exclude, row))
+        timed("excluding the worst row", partial(exclude, sample.actuals.rows[sample.absolute_errors().argmax()]))
         workspace.sub_tabs.setCurrentIndex(1)
         until_current(window, lambda: workspace.tabs.setCurrentIndex(1))
-        controls = workspace.page.controls
-        for slider, times in ((controls.size_slider, sizes), (controls.share_slider, shares)):
-            for _ in range(3):
-                times.append(until_current(window, lambda slider=slider: slider.setValue(slider.value() + 1))[0])
-    whole = statistics.median(first)
-    for name, times in (("moving the size", sizes), ("moving the share", shares), ("excluding a row", exclusions)):
-        own = statistics.median(times)
-        print(f"{name} at a million rows: {own / whole:.2f} of the first computation ({own:.3f} s, {whole:.2f} s)")
+        size, share = workspace.page.controls.size_slider, workspace.page.controls.share_slider
+        for _ in range(3):
+            timed("moving the size", partial(size.setValue, size.value() + 1))
+        for place, every in enumerate(EVERY):
+            timed(f"moving the share {'up to' if every >= 10 else 'beyond'} a tenth", partial(share.setValue, place))
+    for name, pairs in turns.items():
+        ratio, (own, whole) = statistics.median(own / whole for own, whole in pairs), np.median(pairs, axis=0)
+        print(f"{name} at a million rows: {ratio:.2f} of the first computation ({own:.3f} s, {whole:.2f} s)")
 
 
 def large(window, folder):

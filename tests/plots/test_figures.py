@@ -1,13 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from regscope.plots import along, scatters, summaries
+from regscope.plots import scatters, summaries
 from regscope.plots.figure import Bars, Curve
 from regscope.study.examples import three_scenarios
 from regscope.study.options import build_spec
-from regscope.study.run import run
+from regscope.study.run import Cache, run
+from regscope.study.spec import Exclusion
+from tests.core_support import reviewed
 
 
 def result_of(actual, predicted, **options):
@@ -41,8 +45,28 @@ def test_the_quantile_plot_pairs_ranks_with_normal_quantiles(result):
 def test_the_trend_is_the_weighted_mean_of_each_bin():
     x, y, weight = np.random.default_rng(1).random((3, 64))
     groups = pd.DataFrame({"x": x * weight, "y": y * weight, "w": weight}).groupby(pd.qcut(x, 5)).sum()
-    found = along.trend(x, y, weight)
-    assert found == (pytest.approx((groups.x / groups.w).to_numpy()), pytest.approx((groups.y / groups.w).to_numpy()))
+    found = trend_of(reviewed({"y": x + y, "p": x, "w": weight}, weight="w"))
+    assert found == pytest.approx(np.array([groups.x / groups.w, groups.y / groups.w]))
+
+
+def test_the_trend_follows_exclusions_and_corrections():
+    x, y = np.random.default_rng(1).uniform(1, 2, (2, 150_000))
+    y[[70_001, 140_001]] = 1e9
+    spec, cache = build_spec(pd.DataFrame({"y": x + y, "p": x}), {"actual": "y", "predicted": "p"}), Cache()
+    for change in (
+        {},
+        {"exclusions": (Exclusion((70_002,)),)},
+        {"exclusions": (Exclusion((140_002,)),)},
+        {"exclusions": (Exclusion((70_002, 140_002)),)},
+        {"corrections": (("p", "log"),)},
+    ):
+        changed = replace(spec, **change)
+        assert np.array_equal(trend_of(run(changed, stages=[], cache=cache)), trend_of(run(changed, stages=[])))
+
+
+def trend_of(result):
+    (curve,) = [layer for layer in scatters.residuals(result, "p").layers if layer.label == "Trend"]
+    return np.array([curve.x, curve.y])
 
 
 def test_the_three_scenarios_share_axes_and_move_every_fifteenth_row():

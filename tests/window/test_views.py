@@ -120,6 +120,15 @@ def test_a_slider_recomputes_only_the_scenarios_and_undoes_in_one_step(app):
     assert slider.value() == 25 and not app.session.can_step(-1)
 
 
+def test_what_if_follows_the_model_on_show(app):
+    app.open(ONE_ROW_DECIDES)
+    page, shift = app.show("Outliers", "What if"), 2.5 * np.std(np.arange(10, 101, 10))
+    # Only the first row moves. There `a` is 3 too high, and `b` 1.
+    for model, others, too_high in (("b", 33, 1), ("a", 27, 3), ("b", 33, 1)):
+        app.choose(app.workspace.model, model)
+        assert page.table.view.grid.rows[1][1].value == pytest.approx((others + shift - too_high) / 10)
+
+
 def test_a_decimal_comma_typed_into_a_box_is_a_decimal(app):
     app.open(ONE_ROW_DECIDES)
     box = app.show("Outliers", "In your data").cutoff
