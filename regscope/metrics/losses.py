@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regscope.arrays import Floats
+from regscope.metrics.deviance import unit_deviance
 from regscope.metrics.domains import actuals_vary, offence
 from regscope.metrics.metric import Condition, Metric
 from regscope.metrics.sample import Sample
@@ -23,29 +24,16 @@ def huber(block: Block) -> Floats:
     return capped * (block.absolute - capped / 2)
 
 
-def deviance(block: Block, power: float) -> Floats:
-    actual, predicted = block.actual, block.predicted
-    if power == 0:
-        return np.square(block.error)
-    if power == 1:
-        return 2 * (actual * np.log(np.where(actual > 0, actual / predicted, 1)) - block.error)
-    if power == 2:
-        return 2 * (block.error / predicted - np.log(actual / predicted))
-    first, second = 1 - power, 2 - power
-    halves = actual**second / (first * second) - actual * predicted**first / first + predicted**second / second
-    return np.where(block.error == 0, 0, 2 * halves)
-
-
 def tweedie(block: Block) -> Floats:
-    return deviance(block, block.sample.parameters.tweedie_power)
+    return unit_deviance(block.actual, block.predicted, block.sample.parameters.tweedie_power)
 
 
 def poisson(block: Block) -> Floats:
-    return deviance(block, 1)
+    return unit_deviance(block.actual, block.predicted, 1)
 
 
 def gamma(block: Block) -> Floats:
-    return deviance(block, 2)
+    return unit_deviance(block.actual, block.predicted, 2)
 
 
 def deviance_domain(fixed_power: float | None = None) -> Condition:
