@@ -1,0 +1,148 @@
+"""In a large review, what is carried over an exclusion equals what the file without those rows gives."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from regscope.analysis import outliers, spread
+from regscope.arrays import closed_up
+from regscope.metrics.carrying import carry_over
+from regscope.metrics.registry import DEFAULTS, METRICS
+from regscope.metrics.sample import Sample
+from regscope.metrics.terms import MOST_RUNS, run_sums
+from regscope.study.options import build_spec
+from regscope.study.run import Cache, run
+from regscope.study.spec import Exclusion
+from tests.core_support import FIRST_ROW, ORACLES, ordinary, sample_of, values_of
+
+COUNT = 52 * MOST_RUNS + 5  # without five rows, the runs are one shorter
+ODD_ROW = 777
+DROPPED = {
+    "one": [ODD_ROW],
+    "both ends": [0, COUNT - 1],
+    "neighbours across runs": [52, 53, 54, ODD_ROW],
+    "enough to shorten the runs": [5, 6, ODD_ROW, 90_000, 90_001],
+    "many": range(ODD_ROW, COUNT, 41),
+}
+SHAPES = ["plain", "tied", "typo in the actual", "typo in the prediction", "overflow", "constant", "far from zero"]
+CHECKED = [METRICS[key] for key in ORACLES if key not in ("medae", "d2_absolute_error", "d2_pinball", "spearman")]
+
+
+def pair(shape, seed=0):
+    actual, predicted, _ = ordinary(seed, COUNT)
+    if shape == "tied":
+        actual, predicted = actual.round() + 1, predicted.round() + 1
+    if shape == "constant":
+        actual[:] = 7.1
+        actual[ODD_ROW] = 9
+    if shape == "far from zero":
+        actual, predicted = actual + 1e7, predicted + 1e7
+    if shape in ("typo in the actual", "overflow"):
+        actual[ODD_ROW] = 1e200 if shape == "overflow" else 1e15
+    if shape == "typo in the prediction":
+        predicted[ODD_ROW] = -1e12
+    return actual, predicted
+
+
+def carried(actual, predicted, dropped):
+    before, dropped = sample_of(actual, predicted), np.array(dropped)
+    values_of(before, [*CHECKED, METRICS["medae"]])
+    with np.errstate(all="ignore"):
+        outliers.flag(before, 3.5)
+    after = before.without(dropped)
+    carry_over(before, after, dropped)
+    return after
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("which", DROPPED)
+def test_scores_and_their_runs_equal_those_of_a_fresh_sample(shape, which):
+    after = carried(*pair(shape), DROPPED[which])
+    fresh = before_any_pass(after)
+    metrics = [*CHECKED, METRICS["medae"]]
+    assert values_of(after, metrics) == pytest.approx(values_of(fresh, metrics), rel=1e-10, abs=1e-13, nan_ok=True)
+    assert after.median_absolute_error == pytest.approx(np.median(fresh.absolute_errors()), rel=1e-15)
+    for term in METRICS["rmse"].terms + METRICS["mae"].terms:
+        with np.errstate(all="ignore"):
+            assert run_sums(after, [term])[term] == pytest.approx(run_sums(fresh, [term])[term], rel=1e-11)
+
+
+def before_any_pass(sample):
+    return replace(sample, actuals=replace(sample.actuals))
+
+
+@pytest.mark.parametrize("shape", SHAPES[:5])
+def test_scores_agree_with_other_libraries(shape):
+    actual, predicted = pair(shape)
+    found = values_of(carried(actual, predicted, [3, ODD_ROW]), CHECKED)
+    left = np.delete(actual, [3, ODD_ROW]), np.delete(predicted, [3, ODD_ROW])
+    assert found == pytest.approx({m.key: ORACLES[m.key](*left, None) for m in CHECKED}, rel=1e-10)
+
+
+@pytest.mark.parametrize("shape", ["plain", "tied", "typo in the actual", "typo in the prediction", "far from zero"])
+@pytest.mark.parametrize("which", DROPPED)
+@pytest.mark.parametrize("cutoff", [2, 3.5, 5])
+def test_flags_follow_the_rule(shape, which, cutoff):
+    after = carried(*pair(shape), DROPPED[which])
+    errors = after.errors()
+    distances = np.abs(errors - np.median(errors))
+    limit = cutoff * max(1.4826 * stats.median_abs_deviation(errors), 1.2533 * distances.mean())
+    flags = outliers.flag(after, cutoff)
+    assert flags.limit == pytest.approx(limit, rel=1e-12)
+    assert np.array_equal(flags.rows, after.actuals.rows[distances > limit])
+
+
+def test_an_ordinary_exclusion_makes_no_pass_over_the_rows(monkeypatch):
+    after = carried(*pair("plain"), [ODD_ROW])
+    monkeypatch.setattr(spread, "_measured", lambda *_: pytest.fail("measured afresh"))
+    monkeypatch.setattr("regscope.metrics.terms.for_spans", lambda *_: pytest.fail("summed afresh"))
+    monkeypatch.setattr(Sample, "_survey", lambda _: pytest.fail("surveyed afresh"))
+    assert values_of(after, DEFAULTS)["mae"] == pytest.approx(after.absolute_errors().mean())
+    assert len(outliers.flag(after, 3.5).rows)
+
+
+def leaves(value, path=""):
+    """Every leaf of a summary, by its path."""
+    if not isinstance(value, dict | list):
+        return {path: value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    return {key: leaf for name, part in parts for key, leaf in leaves(part, f"{path}/{name}").items()}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"metric": "r2"},
+        {"metric": "medae"},
+        {"weight": "w"},
+        {"correct": {"b": "log"}},
+        {"feature": "w", "fit": "ols", "holdout": 0.97},
+    ],
+)
+def test_a_review_says_the_same_whether_or_not_anything_is_carried(options, monkeypatch):
+    actual, predicted = pair("typo in the actual")
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"y": actual, "a": predicted, "b": predicted * random.lognormal(0, 0.02, COUNT)})
+    frame["w"] = random.uniform(1, 2, COUNT)
+    frame.loc[40, "b"] = 800  # which the correction leaves without a value
+    spec, cache = build_spec(frame, {"actual": "y", "predicted": ["a", "b"], **options}), Cache()
+    run(spec, cache=cache, stages=["findings"])
+    reduced = replace(spec, exclusions=(Exclusion((12, 41, ODD_ROW + FIRST_ROW)),))
+    found = run(reduced, cache=cache).to_dict()
+    monkeypatch.setattr("regscope.analysis.cohort.carry_over", lambda *_: None)
+    assert leaves(found) == {
+        path: pytest.approx(leaf, rel=1e-7, abs=1e-12) if isinstance(leaf, float) else leaf
+        for path, leaf in leaves(run(reduced).to_dict()).items()
+    }
+
+
+def test_rows_close_up_behind_the_dropped_ones():
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        chosen, gone = random.random((2, 12)) < random.random((2, 1))
+        found = closed_up(np.flatnonzero(chosen), np.flatnonzero(gone))
+        assert found.tolist() == np.flatnonzero(chosen[~gone]).tolist()
