@@ -8,9 +8,9 @@ import numpy as np
 from regscope.arrays import Floats
 from regscope.metrics.domains import actuals_vary, predictions_vary, predictors_known
 from regscope.metrics.metric import Metric
+from regscope.metrics.ranks import mid_ranks
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Block, Sums, actual_centred, actual_squares, squared, sum_terms
-from regscope.parallel import checkpoint
 
 
 def predicted_centred(block: Block) -> Floats:
@@ -57,18 +57,10 @@ def correlation(sums: Sums) -> Any:
     return np.where(np.isfinite(found), np.clip(found, -1, 1), np.nan)
 
 
-def ranks(values: Floats, weight: Floats | None) -> Floats:
-    """Mid-ranks as shares of the whole, where a row of weight 2 ranks as two rows."""
-    checkpoint()
-    _, group = np.unique(values, return_inverse=True)
-    size = np.bincount(group, weight)
-    return np.asarray(((np.cumsum(size) - size / 2) / size.sum())[group])
-
-
 def rank_correlation(sample: Sample) -> float:
     weight = sample.actuals.weight
-    actuals = replace(sample.actuals, values=ranks(sample.actuals.values, weight))
-    ranked = replace(sample, actuals=actuals, predicted=ranks(sample.predicted, weight))
+    actuals = replace(sample.actuals, values=mid_ranks(sample.actuals.values, weight))
+    ranked = replace(sample, actuals=actuals, predicted=mid_ranks(sample.predicted, weight))
     return float(correlation(sum_terms(ranked, CORRELATION_TERMS)))
 
 
