@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from regscope.arrays import Floats, Ints
+from regscope.arrays import Floats
 from regscope.formatting import counted
 from regscope.metrics.domains import actuals_vary, no_zero_actual, some_nonzero_actual
 from regscope.metrics.metric import Metric
+from regscope.metrics.naive import naive_error
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Block, Sums, absolute, squared
 
@@ -41,20 +42,6 @@ def outside(block: Block) -> Floats:
 def actual_range(sums: Sums) -> Any:
     low, high = sums.sample.actuals.extremes
     return high - low
-
-
-def naive_error(sample: Sample) -> float:
-    """The MAE of repeating the actual of one season before, within each cluster. 0 where no row has one."""
-    actuals, season = sample.actuals, sample.parameters.season
-    keys = [key for key in (actuals.sequence, actuals.clusters) if key is not None]
-    order: Ints = np.lexsort(keys)
-    later, earlier = order[season:], order[:-season]
-    if actuals.clusters is not None:
-        same = actuals.clusters[later] == actuals.clusters[earlier]
-        later, earlier = later[same], earlier[same]
-    weight = actuals.weighted(np.ones(len(later)), later)
-    steps = np.abs(actuals.values[later] - actuals.values[earlier])
-    return float((steps * weight).sum() / weight.sum()) if weight.any() else 0.0
 
 
 def naive_forecast_errs(sample: Sample) -> str | None:
