@@ -1,11 +1,11 @@
 """Figures with a point for every row."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from regscope.analysis.scenarios import SIGNS
-from regscope.arrays import Floats, Ints
+from regscope.arrays import Bools, Floats, Ints
 from regscope.fits.line import Line
 from regscope.formatting import brief
 from regscope.metrics.sample import Sample
@@ -46,7 +46,11 @@ def prediction_line(result: Result, model: str, place: str = "") -> Figure:
     if model not in cohort.lines or not lines:
         cloud = Cloud(along.x, sample.predicted, sample.actuals.rows, ink_of(result, model), "Predicted")
         predictions = [cloud, *lines, *_predicted_curve(result, model, place, along, sample.predicted, "")]
-    actual, *flagged = _rows(result, model, along.x, sample.actuals.values, "points", split=False)
+    actual = Cloud(along.x, sample.actuals.values, sample.actuals.rows, "points", "Actual")
+    # A row has two heights here, and its mark belongs on the one that stands out.
+    flagged = _flagged(
+        result, model, along.x, lambda at: np.where(_is_wild(sample, at), sample.predicted[at], actual.y[at])
+    )
     span = span_of(*_ends(sample), *(line.y for line in lines))
     caption = f"The actuals, and what {model} predicts for them."
     layers = [actual, *predictions, *flagged]
@@ -78,7 +82,7 @@ def error_histogram(result: Result, model: str) -> Figure:
         Bars(edges[:-1], edges[1:], np.zeros(len(counts)), counts.astype(np.float64), ink_of(result, model)),
         Rule("vertical"),
         Cloud(errors, floor, sample.actuals.rows, "points", strip=True),
-        *_flagged(result, model, errors, floor),
+        *_flagged(result, model, errors, floor.__getitem__),
     ]
     height = Axis("Rows" if weight is None else "Weight", span_of(counts, [0]), "count" if weight is None else "number")
     return Figure("Residuals", Axis(ERROR_LABEL, span), height, layers, "How the errors are spread.")
@@ -166,39 +170,44 @@ def _ends(sample: Sample) -> list[Floats]:
     return [sample.actuals.values, sample.predicted]
 
 
-def _rows(result: Result, model: str, x: Floats, y: Floats, ink: Ink | None = None, split: bool = True) -> list[Cloud]:
+def _rows(result: Result, model: str, x: Floats, y: Floats) -> list[Cloud]:
     """Every kept row, then the flagged ones again. Training rows are grey beside the held-out ones."""
     rows, held_out = result.cohort.whole_actuals.rows, result.cohort.held_out
-    colour = ink_of(result, model) if ink is None else ink
-    if held_out is None or not split:
-        clouds = [Cloud(x, y, rows, colour, "" if ink is None else "Actual")]
+    colour = ink_of(result, model)
+    if held_out is None:
+        clouds = [Cloud(x, y, rows, colour)]
     else:
         parts: list[tuple[Ints, Ink, str]] = [
             (np.flatnonzero(~held_out), "points", "Training"),
             (np.flatnonzero(held_out), colour, "Held out"),
         ]
         clouds = [Cloud(x[at], y[at], rows[at], part_ink, label) for at, part_ink, label in parts]
-    return [*clouds, *_flagged(result, model, x, y)]
+    return [*clouds, *_flagged(result, model, x, y.__getitem__)]
+
+
+def _is_wild(sample: Sample, at: Ints) -> Bools:
+    """Whether the predictions of these rows lie beyond every actual."""
+    (low, high), predicted = sample.actuals.extremes, sample.predicted[at]
+    return (predicted < low) | (predicted > high)
 
 
 def _wild_predictions(result: Result, model: str, along: Placement) -> list[Cloud]:
-    """The flagged rows whose predictions lie beyond every actual."""
-    sample, (low, high) = result.cohort.whole[model], result.cohort.whole_actuals.extremes
+    sample = result.cohort.whole[model]
     at = result.findings.flags[model].positions if result.findings else np.empty(0, np.int64)
-    at = at[(sample.predicted[at] < low) | (sample.predicted[at] > high)]
+    at = at[_is_wild(sample, at)]
     cloud = Cloud(
         along.x[at], sample.predicted[at], sample.actuals.rows[at], ink_of(result, model), "Wild prediction", "s"
     )
     return [cloud] if len(at) else []
 
 
-def _flagged(result: Result, model: str, x: Floats, y: Floats) -> list[Cloud]:
+def _flagged(result: Result, model: str, x: Floats, height: Callable[[Ints], Floats]) -> list[Cloud]:
     if result.findings is None:
         return []
     flags = result.findings.flags[model]
     sides = [(flags.above, "positive", "Far too low", "t1"), (~flags.above, "negative", "Far too high", "t")]
     return [
-        Cloud(x[at], y[at], flags.rows[side], ink, label, symbol, emphasis=True)
+        Cloud(x[at], height(at), flags.rows[side], ink, label, symbol, emphasis=True)
         for side, ink, label, symbol in sides
         if len(at := flags.positions[side])
     ]

@@ -32,6 +32,15 @@ def test_residuals_are_actual_minus_predicted_without_the_excluded_rows(result):
     assert 5 not in cloud.rows
 
 
+def test_the_prediction_line_marks_a_flagged_row_where_it_stands_out():
+    actual = np.arange(100.0)
+    predicted = actual + np.tile([1, -1], 50)
+    actual[10], predicted[20] = 900, 5_000
+    figure = scatters.prediction_line(result_of(actual, predicted), "p")
+    marks = {cloud.label: cloud.y.tolist() for cloud in figure.clouds if cloud.emphasis}
+    assert marks == {"Far too low": [900], "Far too high": [5_000]}
+
+
 def test_the_histogram_counts_every_row(result):
     (bars,) = [layer for layer in scatters.error_histogram(result, "p").layers if isinstance(layer, Bars)]
     assert bars.top.sum() == 199
