@@ -12,7 +12,7 @@ from regscope.arrays import Ints
 from regscope.plots import density
 from regscope.plots.axes import ReadableAxis
 from regscope.plots.figure import Cloud, Figure, Frame, View
-from regscope.plots.items import frame_items, layer_items
+from regscope.plots.items import frame_items, layer_items, lone_flags
 from regscope.plots.theme import LIGHT, Theme
 from regscope.progress import Progress
 
@@ -145,7 +145,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def _show_frames(self, frames: Sequence[Frame]) -> None:
         self.frames = frames
-        self._replace("frames", [item for frame in frames for item in frame_items(frame, self.theme, self._scale)])
+        items = [item for frame in frames for item in frame_items(frame, self.theme, self._scale)]
+        self._replace("frames", [*items, *lone_flags(frames, self.theme, self._scale)])
 
     def _dress_axes(self) -> None:
         font = QFont(self.font())

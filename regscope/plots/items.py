@@ -1,5 +1,6 @@
 """Turning a Figure's layers into pyqtgraph items."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,20 @@ def frame_items(frame: Frame, theme: Theme, scale: float, selected: bool = False
         image.setRect(QRectF(left, bottom, right - left, top - bottom))
         items.insert(0, image)
     return _stacked(SELECTION if selected else EMPHASIS if cloud.emphasis else CLOUDS, *items)
+
+
+def lone_flags(frames: Sequence[Frame], theme: Theme, scale: float) -> list[Any]:
+    """Bold marks for the flagged rows that stand apart from a shaded cloud, whose dots a faint mark would not cover."""
+    shaded = [frame for frame in frames if frame.shade is not None and not frame.cloud.emphasis]
+    items = []
+    for flagged in (frame.cloud for frame in frames if frame.cloud.emphasis):
+        for frame in shaded if len(flagged.rows) > MOST_BOLD_MARKS else ():
+            rows, heights = frame.cloud.rows[frame.points], frame.cloud.y[frame.points]
+            at = flagged.rows.searchsorted(rows).clip(max=len(flagged.rows) - 1)
+            at = at[(flagged.rows[at] == rows) & (flagged.y[at] == heights)]
+            if len(at):
+                items.append(Marks(flagged.x[at], flagged.y[at], flagged.symbol, 7.5, theme.colour(flagged.ink), scale))
+    return _stacked(EMPHASIS, *items)
 
 
 def _pen(colour: str, width: float, dashed: bool = False) -> QPen:

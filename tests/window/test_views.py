@@ -229,6 +229,20 @@ def test_help_shows_the_manual_and_the_licences(app):
     assert "LESSER GENERAL PUBLIC LICENSE" in app.dialog.notices.toPlainText()
 
 
+def test_the_farthest_of_many_flagged_rows_wears_the_colour_of_its_flag(app):
+    random = np.random.default_rng(0)
+    actual = random.uniform(0, 100, 60_000)
+    errors = random.normal(size=len(actual))
+    errors[:1_000] += 10
+    errors[0] = 40
+    pd.DataFrame({"actual": actual, "predicted": actual - errors}).to_feather(app.folder / "flags.feather")
+    app.open_path(app.folder / "flags.feather")
+    canvas = app.page.residuals.canvas
+    pixel = canvas.pixel_of(actual[0] - 40, 40)
+    coloured = pixels_of(canvas, LIGHT.colour("positive"), 20)
+    assert coloured[pixel.y() - 3 : pixel.y() + 4, pixel.x() - 3 : pixel.x() + 4].sum() >= 9
+
+
 def test_one_bad_row_in_a_million_is_visible_and_clickable_in_every_scatter(app):
     index = np.arange(1_000_000)
     actual = (index % 1000).astype(float)
