@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -17,6 +18,9 @@ from regscope.parallel import checkpoint, for_spans, spans
 from regscope.quantiles import MOST_ROWS_SORTED, Bracket, bracket
 
 Array = TypeVar("Array", bound=NDArray[Any])
+
+# Where gaps are rarer than this, copying the stretches between them is twice as quick as applying a mask.
+ROWS_PER_GAP = 5_000
 
 
 class Surveyed(ABC):
@@ -224,7 +228,12 @@ class Sample(Surveyed):
 def subset(values: Array, chosen: Bools | Ints | None) -> Array:
     """All of them where `chosen` is None."""
     checkpoint()
-    return values if chosen is None else cast(Array, values[chosen])
+    if chosen is None:
+        return values
+    if chosen.dtype == np.bool_ and (len(chosen) - np.count_nonzero(chosen)) * ROWS_PER_GAP < len(chosen):
+        edges = [-1, *np.flatnonzero(~chosen).tolist(), len(chosen)]
+        return cast(Array, np.concatenate([values[gap + 1 : stop] for gap, stop in pairwise(edges)]))
+    return cast(Array, values[chosen])
 
 
 def all_but(positions: Ints, count: int) -> Bools:

@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFont, QFontMetrics
 
 from regscope.formatting import MINUS, brief
-from regscope.plots.figure import Axis
+from regscope.plots.figure import Axis, Span
 from regscope.plots.literal import rich, shortened
 from regscope.plots.theme import Theme
 
@@ -56,6 +56,7 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
         self._texts: dict[float, str] = {}
         self._font = QFont()
         self._look: object = None
+        self._fitted: Span | None = None
         super().__init__(orientation, maxTickLength=0)
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=4, tickAlpha=255, hideOverlappingLabels=False)
@@ -64,6 +65,8 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
     def show_axis(self, axis: Axis, theme: Theme, font: QFont, length: int, depth: int) -> None:
         """`length` and `depth` are the plot's pixels along this axis and across it."""
         look = (axis.label, theme, font, length, depth)
+        if look == self._look and axis == self._axis and axis.span == self._fitted:
+            return
         self._axis, self._font = axis, font
         if look != self._look:
             self._look = look
@@ -88,7 +91,7 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
         self.setLabel(rich(label), color=theme.muted)
 
     def fit_width(self, low: float, high: float) -> None:
-        metrics = QFontMetrics(self._font)
+        self._fitted, metrics = (low, high), QFontMetrics(self._font)
         caption = metrics.height() + 4 if self._axis.label else 0
         if self.orientation == "left":
             texts = [text for _, text in self._ticks(low, high, 300)]

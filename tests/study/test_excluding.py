@@ -11,7 +11,7 @@ from regscope.analysis import outliers, spread
 from regscope.arrays import closed_up
 from regscope.metrics.carrying import carry_over
 from regscope.metrics.registry import DEFAULTS, METRICS
-from regscope.metrics.sample import Sample
+from regscope.metrics.sample import Sample, all_but, subset
 from regscope.metrics.terms import MOST_RUNS, run_sums
 from regscope.study.options import build_spec
 from regscope.study.run import Cache, run
@@ -138,6 +138,14 @@ def test_a_review_says_the_same_whether_or_not_anything_is_carried(options, monk
         path: pytest.approx(leaf, rel=1e-7, abs=1e-12) if isinstance(leaf, float) else leaf
         for path, leaf in leaves(run(reduced).to_dict()).items()
     }
+
+
+@pytest.mark.parametrize("gone", [[], [0], [COUNT - 1], [0, 1, 70, 71, 500, COUNT - 1], range(0, COUNT, 3)])
+def test_a_subset_holds_just_the_kept_rows_in_a_new_array(gone):
+    values = np.arange(COUNT, dtype=np.int32)
+    found = subset(values, all_but(np.array(gone, dtype=int), COUNT))
+    np.testing.assert_array_equal(found, np.delete(values, list(gone)), strict=True)
+    assert not np.shares_memory(found, values)
 
 
 def test_rows_close_up_behind_the_dropped_ones():
