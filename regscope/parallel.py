@@ -6,7 +6,7 @@ Threads pay because numpy releases the interpreter's lock.
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
@@ -68,6 +68,19 @@ def for_spans(work: Callable[[slice], Outcome], count: int, size: int = BLOCK_RO
         if not share.cancel():  # it never started if the helper was busy with another job's pass
             share.result()
     return [found[start] for start in sorted(found)]
+
+
+def patiently(work: Callable[[], Outcome], progress: Progress | None = None) -> Outcome:
+    """Run one long library call that cannot be interrupted. On a cancel it is left to finish unheard."""
+    check = checkpoint if progress is None else progress.check
+    pool = ThreadPoolExecutor(1)
+    try:
+        job = pool.submit(work)
+        while not wait([job], 0.05).done:
+            check()
+        return job.result()
+    finally:
+        pool.shutdown(wait=False)
 
 
 def each(

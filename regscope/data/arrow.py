@@ -3,20 +3,19 @@
 Arrow's own conversions import pandas, which costs as much as reading a million rows, so these use the buffers.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from regscope.arrays import Bools, Floats, Ints
+from regscope.parallel import patiently
 from regscope.progress import Progress
 
 Strings: TypeAlias = Any  # an Arrow array of text with no nulls
 Text: TypeAlias = Any  # a chunked Arrow array of the same
-T = TypeVar("T")
 
 PIECE_ROWS = 65_536
 
@@ -93,15 +92,3 @@ def encode(text: Text, progress: Progress) -> tuple[Ints, Strings]:
         return np.zeros(0, np.int32), from_texts([])
     encoded = patiently(text.dictionary_encode, progress) if len(text) > PIECE_ROWS else text.dictionary_encode()
     return np.concatenate([to_ints(chunk.indices) for chunk in encoded.chunks]), encoded.chunks[-1].dictionary
-
-
-def patiently(work: Callable[[], T], progress: Progress) -> T:
-    """Run one long library call that cannot be interrupted. On a cancel it is left to finish unheard."""
-    pool = ThreadPoolExecutor(1)
-    try:
-        job = pool.submit(work)
-        while not wait([job], 0.05).done:
-            progress.check()
-        return job.result()
-    finally:
-        pool.shutdown(wait=False)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from regscope.data import arrow, limits
+from regscope.data import limits
 from regscope.errors import InputError
+from regscope.parallel import patiently
 from regscope.progress import Progress
 
 UNCALCULATED = "#UNCALCULATED"
@@ -102,7 +103,7 @@ class Package:
             content = archive.read("content.xml")
         if not _BARE_ODS_FORMULA.search(content):
             return
-        sheets = arrow.patiently(lambda: ElementTree.fromstring(content), progress).iter(f"{_ODS}table")
+        sheets = patiently(lambda: ElementTree.fromstring(content), progress).iter(f"{_ODS}table")
         row = 0
         for line in next(sheet for sheet in sheets if sheet.get(f"{_ODS}name") == title).iter(f"{_ODS}table-row"):
             column = 0

@@ -16,6 +16,7 @@ from regscope.data.catalog import Catalog, Field
 from regscope.data.keys import dense
 from regscope.data.vocabulary import fold
 from regscope.errors import InputError
+from regscope.parallel import patiently
 from regscope.progress import Progress
 
 Picks = Ints | slice  # a slice spares a clean file every copy; -1 says that the table has no such row
@@ -83,7 +84,7 @@ class View:
             keys = list(map(_natural, distinct.to_pylist()))
             order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
         else:
-            order = arrow.to_ints(arrow.patiently(lambda: pc.sort_indices(pc.utf8_lower(distinct)), progress))
+            order = arrow.to_ints(patiently(lambda: pc.sort_indices(pc.utf8_lower(distinct)), progress))
         ranks = np.empty(len(distinct))
         ranks[order] = np.arange(len(distinct))
         return np.where(arrow.filled(distinct), ranks, np.nan)[codes]
@@ -139,4 +140,4 @@ def _natural(text: str) -> list[str | int]:
 def _sort(values: Floats, progress: Progress) -> Ints:
     if (values[1:] >= values[:-1]).all():
         return np.arange(len(values), dtype=np.int32)
-    return arrow.patiently(lambda: np.argsort(values, kind="stable").astype(np.int32), progress)
+    return patiently(lambda: np.argsort(values, kind="stable").astype(np.int32), progress)

@@ -8,7 +8,7 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from regscope.data import arrow, limits, vocabulary
+from regscope.data import limits, vocabulary
 from regscope.data.cells import Cells
 from regscope.data.formats import damaged
 from regscope.data.header import HEAD_ROWS, find_header
@@ -18,6 +18,7 @@ from regscope.data.source import Source
 from regscope.data.table import Grid
 from regscope.errors import InputError
 from regscope.formatting import listing
+from regscope.parallel import patiently
 from regscope.progress import Cancelled, Progress
 
 _BYTES_PER_CELL = 100
@@ -29,7 +30,7 @@ def read_workbook(source: Source, path: Path, progress: Progress, most: int | No
     try:
         package = Package(path, source.name)
         with path.open("rb") as file:
-            book = arrow.patiently(partial(CalamineWorkbook.from_filelike, file), progress)
+            book = patiently(partial(CalamineWorkbook.from_filelike, file), progress)
         sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         title, sheet = _choose(source, book, sheets, package, progress)
         rows = _rows(source, sheet, progress, most and most + HEAD_ROWS + (source.reading.header_row or 0))
@@ -61,7 +62,7 @@ def read_workbook(source: Source, path: Path, progress: Progress, most: int | No
 def _choose(source: Source, book: Any, sheets: Sequence[str], package: Package, progress: Progress) -> tuple[str, Any]:
     def load(title: str) -> Any:
         package.check_extent(title, progress)
-        return arrow.patiently(partial(book.get_sheet_by_name, title, load_merged_cells=False), progress)
+        return patiently(partial(book.get_sheet_by_name, title, load_merged_cells=False), progress)
 
     wanted = source.reading.sheet
     if wanted is not None:

@@ -9,7 +9,7 @@ from regscope.arrays import Bools, Ints
 from regscope.errors import InputError
 from regscope.fits.settings import Fitting
 from regscope.formatting import counted, percent
-from regscope.parallel import checkpoint
+from regscope.parallel import checkpoint, patiently
 
 ROWS_FOR_A_SPLIT = 100
 DEFAULT_SHARE = 0.25
@@ -47,6 +47,6 @@ def _drawn(count: int, share: float, seed: int) -> Ints:
         # The same shuffle from the same stream, but this one releases the interpreter's lock.
         stream = np.random.MT19937()
         stream.state = cast(Any, legacy.get_state(legacy=False))
-        np.random.Generator(stream).shuffle(drawn)
+        patiently(lambda: np.random.Generator(stream).shuffle(drawn))
     checkpoint()
     return drawn[: math.ceil(share * count)]
