@@ -23,3 +23,11 @@ def closed_up(positions: Ints, dropped: Ints) -> Ints:
     starts, stops = positions.searchsorted(dropped), positions.searchsorted(dropped, "right")
     behind = np.repeat(np.arange(len(dropped) + 1), np.diff(starts, prepend=0, append=len(positions)))
     return np.delete(positions - behind, starts[stops > starts])
+
+
+def locate(ascending: Ints, rows: Ints) -> tuple[Ints, Bools]:
+    """For each of `rows`, a position in `ascending`, and whether it is to be found there."""
+    if not len(ascending):
+        return np.zeros(len(rows), dtype=np.int64), np.zeros(len(rows), dtype=np.bool_)
+    places = np.minimum(np.searchsorted(ascending, rows.astype(ascending.dtype, copy=False)), len(ascending) - 1)
+    return places, np.asarray(ascending[places] == rows)

@@ -18,8 +18,7 @@ from regscope.fits.split import held_out_rows
 from regscope.lazy import lazy
 from regscope.metrics.carrying import carry_over
 from regscope.metrics.parameters import Parameters
-from regscope.metrics.sample import Actuals, Array, Sample, subset
-from regscope.parallel import spans
+from regscope.metrics.sample import Actuals, Array, Sample, inverse, subset
 from regscope.progress import Progress
 
 
@@ -97,9 +96,8 @@ def assemble(
     """`left_out` pairs each reason with positions in the dataset. The key "" of `predictors` is for every model."""
     count = len(dataset.actual)
     kept, ledger = _leave_out(dataset, left_out)
-    actuals = Actuals(
-        dataset.actual_name, dataset.actual, dataset.rows, dataset.weight, _sequence(dataset), dataset.clusters
-    )
+    sequence = None if dataset.order is None else inverse(dataset.order)
+    actuals = Actuals(dataset.actual_name, dataset.actual, dataset.rows, dataset.weight, sequence, dataset.clusters)
     with np.errstate(over="ignore"):
         if np.isinf(actuals.total_weight):
             raise InputError("The weights are too large to add up. Divide them all by the same number.")
@@ -151,15 +149,6 @@ def _leave_out(dataset: Dataset, left_out: Sequence[tuple[str, Ints]]) -> tuple[
             by_reason.setdefault(reason, []).append(dataset.rows[fresh])
     ledger += [LedgerEntry(reason, np.sort(np.concatenate(rows))) for reason, rows in by_reason.items()]
     return kept if by_reason else None, ledger
-
-
-def _sequence(dataset: Dataset) -> Ints | None:
-    if dataset.order is None:
-        return None
-    sequence = np.empty(len(dataset.order), dtype=np.int32)
-    for span in spans(len(sequence)):
-        sequence[dataset.order[span]] = np.arange(span.start, span.stop, dtype=np.int32)
-    return sequence
 
 
 def _predictor_counts(models: Sequence[str], given: Mapping[str, int]) -> dict[str, int | None]:

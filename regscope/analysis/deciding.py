@@ -12,7 +12,7 @@ from regscope.arrays import Floats, Ints
 from regscope.metrics.agreement import ADJUSTED_R2
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample, all_but
-from regscope.metrics.scoring import is_tie, value_of
+from regscope.metrics.scoring import TIE, is_tie, value_of
 from regscope.metrics.terms import Block, Term, absolute, squared
 from regscope.parallel import checkpoint, for_spans, spans
 from regscope.progress import Progress
@@ -20,7 +20,6 @@ from regscope.quantiles import PROBE_ROWS
 
 # Losses this close are equal but for rounding.
 ROW_TIE = 1e-9
-SUM_TIE = 1e-11
 PROBE_MARGIN = 0.03  # as a share of the rows
 # Each try of a search scores both models afresh, so the search is the coarser the more rows there are.
 MOST_ROWS_TRIED_IN_TURN = 200
@@ -88,7 +87,7 @@ def _gains_above(read: Callable[[slice], Floats], count: int, floor: float) -> t
         above = np.flatnonzero(gains > floor)
         large = gains[above]
         gains[above] = 0
-        return -gains.sum() - SUM_TIE * np.minimum(gains, 0).sum(), above + span.start, large
+        return -gains.sum() - TIE * np.minimum(gains, 0).sum(), above + span.start, large
 
     budgets, positions, gains = zip(*for_spans(split, count), strict=True)
     return math.fsum(budgets), np.concatenate(positions), np.concatenate(gains)

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from regscope.arrays import Ints
-from regscope.metrics.sample import Actuals, Sample
+from regscope.metrics.sample import Actuals, Sample, inverse
 from regscope.parallel import checkpoint, spans
 
 # By season. Every model asks twice: whether MASE is defined, and what it is.
@@ -36,11 +36,9 @@ def _by_cluster_and_time(actuals: Actuals) -> Ints:
     """Sorting one packed key is many times quicker than `lexsort`, which Cancel would have to wait for."""
     sequence = actuals.sequence
     assert sequence is not None
-    length = int(sequence.max()) + 1
+    positions = inverse(sequence)
+    length = len(positions)
     keys = sequence.copy() if actuals.clusters is None else actuals.clusters.astype(np.int64) * length + sequence
     checkpoint()
     keys.sort()
-    positions = np.empty(length, dtype=np.int32)
-    for span in spans(len(keys)):
-        positions[sequence[span]] = np.arange(span.start, span.stop)
     return np.concatenate([positions[keys[span] % length] for span in spans(len(keys))])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from regscope.arrays import BLOCK_ROWS, Bools, Floats, Ints
+from regscope.arrays import BLOCK_ROWS, Bools, Floats, Ints, locate
 from regscope.lazy import lazy
 from regscope.metrics.parameters import Parameters
 from regscope.parallel import checkpoint, for_spans, spans
@@ -244,8 +244,13 @@ def all_but(positions: Ints, count: int) -> Bools:
 
 def positions_in(ascending: Ints, rows: Ints) -> Ints:
     """The positions of those `rows` that `ascending` holds."""
-    if not len(ascending):
-        return np.empty(0, dtype=np.int64)
-    wanted = rows.astype(ascending.dtype, copy=False)
-    found = np.minimum(np.searchsorted(ascending, wanted), len(ascending) - 1)
-    return np.asarray(found[ascending[found] == wanted])
+    places, found = locate(ascending, rows)
+    return places[found]
+
+
+def inverse(order: Ints) -> Ints:
+    """At each of these distinct numbers, its position in `order`. Other entries are arbitrary."""
+    positions = np.empty(int(order.max(initial=-1)) + 1, dtype=np.int32)
+    for span in spans(len(order)):
+        positions[order[span]] = np.arange(span.start, span.stop, dtype=np.int32)
+    return positions

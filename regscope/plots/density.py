@@ -104,7 +104,7 @@ def _inside(cloud: Cloud, box: View, progress: Progress) -> Iterator[Ints]:
 
 def _thinned(old: Frame, cloud: Cloud) -> Frame | None:
     """What `frame_of` would give, if the cloud is the old one less a few rows."""
-    if old.counts is None or (dropped := _dropped(old.cloud, cloud)) is None or len(cloud.rows) <= MOST_POINTS:
+    if old.counts is None or len(cloud.rows) <= MOST_POINTS or (dropped := _dropped(old.cloud, cloud)) is None:
         return None
     counts = old.counts.copy()
     np.subtract.at(counts.ravel(), _cells(old.cloud, dropped, old.view), 1)

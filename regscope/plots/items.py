@@ -1,6 +1,7 @@
 """Turning a Figure's layers into pyqtgraph items."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
+from regscope.arrays import locate
 from regscope.plots.figure import Bars, Curve, Frame, Rule, Whiskers
 from regscope.plots.marks import Marks
 from regscope.plots.theme import Theme, symbol_of
@@ -76,14 +78,13 @@ def frame_items(frame: Frame, theme: Theme, scale: float, selected: bool = False
 def lone_flags(frames: Sequence[Frame], theme: Theme, scale: float) -> list[Any]:
     """Bold marks for the flagged rows that stand apart from a shaded cloud, whose dots a faint mark would not cover."""
     shaded = [frame for frame in frames if frame.shade is not None and not frame.cloud.emphasis]
+    faint = [frame.cloud for frame in frames if frame.cloud.emphasis and len(frame.cloud.rows) > MOST_BOLD_MARKS]
     items = []
-    for flagged in (frame.cloud for frame in frames if frame.cloud.emphasis):
-        for frame in shaded if len(flagged.rows) > MOST_BOLD_MARKS else ():
-            rows, heights = frame.cloud.rows[frame.points], frame.cloud.y[frame.points]
-            at = flagged.rows.searchsorted(rows).clip(max=len(flagged.rows) - 1)
-            at = at[(flagged.rows[at] == rows) & (flagged.y[at] == heights)]
-            if len(at):
-                items.append(Marks(flagged.x[at], flagged.y[at], flagged.symbol, 7.5, theme.colour(flagged.ink), scale))
+    for flagged, frame in product(faint, shaded):
+        places, found = locate(flagged.rows, frame.cloud.rows[frame.points])
+        at = places[found & (flagged.y[places] == frame.cloud.y[frame.points])]
+        if len(at):
+            items.append(Marks(flagged.x[at], flagged.y[at], flagged.symbol, 7.5, theme.colour(flagged.ink), scale))
     return _stacked(EMPHASIS, *items)
 
 

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from regscope.arrays import Bools, Floats, Ints
+from regscope.arrays import Bools, Floats, Ints, locate
 from regscope.study.result import Result
 
 FLAG_NAMES = {1: "too low", 0: "", -1: "too high"}
@@ -56,7 +56,4 @@ def statuses(result: Result, positions: Ints | slice) -> Ints:
 
 
 def among(rows: Ints, ascending: Ints) -> Bools:
-    if not len(ascending):
-        return np.zeros(len(rows), dtype=np.bool_)
-    found = np.minimum(np.searchsorted(ascending, rows.astype(ascending.dtype, copy=False)), len(ascending) - 1)
-    return np.asarray(ascending[found] == rows)
+    return locate(ascending, rows)[1]
