@@ -9,7 +9,9 @@ class Remedy:
     """What one click in the window does about a notice."""
 
     label: str
-    action: Literal["drop_model", "correct", "add_fit", "keep_codes", "visible_rows", "show_page", "split_by"]
+    action: Literal[
+        "drop_model", "correct", "add_fit", "keep_codes", "visible_rows", "show_page", "split_by", "weight_by"
+    ]
     argument: str = ""
 
 

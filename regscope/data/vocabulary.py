@@ -75,6 +75,9 @@ _TITLES = _set("review report results export summary comparison analysis vs vers
 _QUANTILE = re.compile(
     r"(?:^|[^a-z])(?:q|p|quantile|percentile|pct|perc)[ _.=-]?(0?\.\d+|\d\d(?:\.\d+)?|(?<=q)(?:2\.5|[15]))(?!\d)"
 )
+_ROW_WEIGHTS = re.compile(
+    r"(?:(?:sample|sampling|case|row|obs|instance|survey|importance)(?:weight|wt|wgt)|[fpa]weight)s?"
+)
 _SHARE = re.compile(r"(?:^|[ _-])(0\.\d+|\d\d?(?:\.\d+)?(?= ?%)) ?%?$")
 
 
@@ -252,6 +255,11 @@ def is_row_counter(name: str) -> bool:
 def names_a_unit(name: str) -> bool:
     """Something that is numbered rather than measured."""
     return _compact(name) in _UNITS
+
+
+def names_row_weights(name: str) -> bool:
+    """As modelling and survey tools call them. A bare "weight" is more often something that was weighed."""
+    return _ROW_WEIGHTS.fullmatch(_compact(name)) is not None
 
 
 def names_a_measure(name: str) -> bool:

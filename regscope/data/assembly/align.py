@@ -13,7 +13,13 @@ from regscope.base.notices import Notice
 from regscope.base.progress import announce, checkpoint
 from regscope.data import limits
 from regscope.data.assembly.dataset import Dataset
-from regscope.data.assembly.file_notices import clock_notices, disputed_notices, other_actuals, set_aside_notices
+from regscope.data.assembly.file_notices import (
+    clock_notices,
+    disputed_notices,
+    other_actuals,
+    set_aside_notices,
+    unused_weights,
+)
 from regscope.data.assembly.forecasts import with_timeline
 from regscope.data.assembly.gaps import GapFinder
 from regscope.data.assembly.join import Join, join_tables
@@ -162,6 +168,7 @@ class _Alignment:
         for field in chosen.features:
             find_view(views, self._catalog, field.name)  # refuses one that belongs to a model
         free = [view for view in views.values() if view.field not in (*used, *disputed, self._split)]
+        self._notices += unused_weights(() if self._weight else free)
         split = find_view(views, self._catalog, self._split.name) if self._split else ""
         stacked = self._target_column(views, free, actual[kept])
         free = [view for view in free if view.field.name != stacked]

@@ -6,13 +6,14 @@ import numpy as np
 
 from regscope.base.arrays import Floats
 from regscope.base.formatting import listing, row_listing
-from regscope.base.notices import Notice
+from regscope.base.notices import Notice, Remedy
 from regscope.data.assembly.join import Join
 from regscope.data.assembly.matched_rows import MatchedRows
 from regscope.data.guessing.roles import ChosenColumns
 from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.column_view import ColumnView
 from regscope.data.tables.time_keys import clock_keeper, is_utc
-from regscope.data.vocabulary import fold
+from regscope.data.vocabulary import fold, names_row_weights
 
 
 def other_actuals(catalog: Catalog, chosen: ChosenColumns, matched: MatchedRows, actual: Floats) -> Iterator[Notice]:
@@ -59,3 +60,13 @@ def set_aside_notices(catalog: Catalog) -> Iterator[Notice]:
         for reason, positions in table.set_aside.items():
             rows = row_listing(table.numbers(positions[:5]).tolist(), len(positions))
             yield Notice("rows_set_aside", f"Left out of {table.source.name}: {rows}, where {reason}.")
+
+
+def unused_weights(views: Sequence[ColumnView]) -> Iterator[Notice]:
+    """Weights that a model was trained with need not be those that it is judged by, so they are only offered."""
+    for view in views:
+        if view.field.cells.kind == "number" and names_row_weights(view.field.heading):
+            weights, name = view.take(view.field.numbers(ask=False)), view.field.name
+            if 0 <= np.fmin.reduce(weights) < np.fmax.reduce(weights):
+                text = f"{name} looks like a column of weights, but every row counts the same here."
+                yield Notice("weights_unused", text, remedy=Remedy(f"Weight by {name}", "weight_by", name), weight=55)

@@ -41,6 +41,8 @@ def _flaw(evidence: Evidence, actual: Field, field: Field) -> str:
         return "a model's output"
     if all(vocabulary.number_after("y", column.heading) for column in (actual, field)):
         return "another target"
+    if vocabulary.names_row_weights(field.heading):
+        return "weights"
     if 2 * len(known) <= len(values):
         return "mostly empty"
     return "constant" if known.min() == known.max() else ""

@@ -144,6 +144,8 @@ class Notices(QFrame):
         elif remedy.action == "split_by":
             session.edit(by=remedy.argument)
             session.page_wanted.emit("Segments")
+        elif remedy.action == "weight_by":
+            session.edit(roles={"weight": remedy.argument})
         elif remedy.action == "correct":
             session.edit(corrections=(*session.spec.corrections, (model, remedy.argument)))
         else:
