@@ -6,7 +6,7 @@ from functools import partial
 
 from regscope.analysis.forecasts.breakdown import BY_SERIES, COURSES
 from regscope.analysis.forecasts.drift import DRIFT, drift_sentence
-from regscope.analysis.forecasts.naive import NAIVE
+from regscope.analysis.forecasts.naive import NAIVE, AgainstNaive
 from regscope.analysis.forecasts.totals import TOTALS
 from regscope.base.formatting import counted, listing, number, percent
 from regscope.chapters.blocks import Audience, Block, Cell, Grid, Plots, Prose
@@ -96,16 +96,22 @@ def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
         yield None if audience is Audience.BRIEF and not result.spec.sum_to else totals_table(result)
 
 
+def _naive_json(naive: AgainstNaive, leader: str) -> Json:
+    return {
+        "model": leader,
+        "season": naive.season,
+        "rows": naive.rows,
+        "naive_scores": naive.value,
+        **gap_json(naive.gaps.get(leader)),
+        "gaps": {name: gap_json(gap) for name, gap in naive.gaps.items()},
+        **({"seasonal": _naive_json(naive.seasonal, leader)} if naive.seasonal else {}),
+    }
+
+
 def _json(result: Result) -> Json:
     keys: Json = {}
     if (naive := result[NAIVE]) is not None:
-        keys["against_naive"] = {
-            "model": result.leader,
-            "rows": naive.rows,
-            "naive_scores": naive.value,
-            **gap_json(naive.gaps.get(result.leader)),
-            "gaps": {name: gap_json(gap) for name, gap in naive.gaps.items()},
-        }
+        keys["against_naive"] = _naive_json(naive, result.leader)
     if (totals := result[TOTALS]) is not None:
         models = {name: values_json(scores) for name, scores in totals.scores.items()}
         keys["summed"] = {"by": list(totals.by), "count": totals.count, "models": models}

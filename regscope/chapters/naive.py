@@ -1,6 +1,6 @@
 """How the models stand against the naive forecast."""
 
-from regscope.analysis.forecasts.naive import NAIVE
+from regscope.analysis.forecasts.naive import NAIVE, AgainstNaive
 from regscope.base.formatting import counted
 from regscope.chapters.blocks import Cell, Grid
 from regscope.chapters.cells import header, model_cell, told_apart
@@ -13,18 +13,26 @@ def naive_name(result: Result) -> str:
 
 
 def naive_sentence(result: Result, model: str) -> str:
-    found, metric = result[NAIVE], result.metric
-    if found is None or model not in found.gaps:
+    found, timeline = result[NAIVE], result.dataset.timeline
+    if found is None or timeline is None or model not in found.gaps:
         return ""
-    gap, (ours, theirs) = found.gaps[model], told_apart(metric, found.values[model], found.value)
-    verdict = "clearly beats" if gap.is_lead else "is clearly worse than" if gap.is_deficit else "does not clearly beat"
-    rows = "" if found.rows == len(result.cohort.actuals) else f", on the {counted(found.rows, 'row')} that have one"
-    sentence = f"{model} {verdict} {naive_name(result)} ({metric.name} {ours} against {theirs}{rows})"
-    timeline = result.dataset.timeline
-    if timeline is not None and timeline.ahead is None and not gap.is_lead:
-        lag = counted(result.spec.parameters.season, timeline.steps.period)
+    sentence, gap = f"{model} {_verdict(result, found, model, naive_name(result))}", found.gaps[model]
+    if gap.is_lead and (seasonal := found.seasonal) is not None and model in seasonal.gaps:
+        name = f"the seasonal one, from {counted(seasonal.season, timeline.steps.period)} before"
+        return (
+            f"{sentence}, {'and' if seasonal.gaps[model].is_lead else 'but'} {_verdict(result, seasonal, model, name)}."
+        )
+    if timeline.ahead is None and not gap.is_lead:
+        lag = counted(found.season, timeline.steps.period)
         return f"{sentence}, which is a hard test if it forecasts more than {lag} ahead."
     return f"{sentence}."
+
+
+def _verdict(result: Result, found: AgainstNaive, model: str, name: str) -> str:
+    gap, (ours, theirs) = found.gaps[model], told_apart(result.metric, found.values[model], found.value)
+    verdict = "clearly beats" if gap.is_lead else "is clearly worse than" if gap.is_deficit else "does not clearly beat"
+    rows = "" if found.rows == len(result.cohort.actuals) else f", on the {counted(found.rows, 'row')} that have one"
+    return f"{verdict} {name} ({result.metric.name} {ours} against {theirs}{rows})"
 
 
 def naive_meaning(result: Result) -> str:
@@ -51,6 +59,8 @@ def naive_table(result: Result) -> Grid | None:
     ]
     rows.append([Cell(naive_name(result).removeprefix("the ").capitalize()), value(found.value), Cell(""), Cell("")])
     caption = f"On the {counted(found.rows, 'row')} that have one. {naive_meaning(result)}"
+    if found.seasonal is not None:
+        caption += f" A season of {found.seasonal.season} makes it harder to beat."
     return Grid(
         f"Against {naive_name(result)}", header(["Model", metric.label, "Better by", "Standing"]), rows, caption
     )

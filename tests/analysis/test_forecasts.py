@@ -96,3 +96,34 @@ def test_large_series_that_start_late_are_no_drift():
     frame = panel(products=10)
     large = frame.groupby(KEY).actual.transform("mean") > frame.actual.median()
     assert notice(reviewed(frame[~large | (frame.date > "2025-05-01")]), "drift") is None
+
+
+def daily_sales(swing, days=400, noise=6):
+    random = np.random.default_rng(3)
+    usual = 100 + swing * np.resize([-3, 1, -2, 0, 3, -1, 2], days)
+    actual = usual + random.normal(0, 2, days)
+    dates = pd.date_range("2025-01-06", periods=days)
+    return pd.DataFrame({"date": dates, "actual": actual, "forecast": actual + random.normal(0, noise, days)})
+
+
+@pytest.mark.parametrize(("noise", "verdict"), [(6, "but is clearly worse than"), (1, "and clearly beats")])
+def test_beating_yesterday_is_not_enough_where_last_week_is_the_better_guess(noise, verdict):
+    frame = daily_sales(10, noise=noise)
+    review = regscope.review(frame, metric="mae")
+    seasonal = review.to_dict()["against_naive"]["seasonal"]
+    assert (seasonal["season"], seasonal["rows"]) == (7, 393)
+    assert seasonal["naive_scores"] == pytest.approx(frame.actual.diff(7).abs().mean())
+    assert seasonal == reviewed(frame, metric="mae", season=7)["against_naive"]
+    assert f"{verdict} the seasonal one, from 7 days before" in " ".join(str(review).split())
+
+
+@pytest.mark.parametrize("frame", [daily_sales(0), daily_sales(0, 9_000), daily_sales(10, 12)])
+def test_no_season_is_tried_unless_the_actuals_show_it(frame):
+    assert "seasonal" not in reviewed(frame)["against_naive"]
+
+
+def test_a_season_shows_in_a_large_shuffled_backtest():
+    frame = daily_sales(10, 9_000).sample(frac=1, random_state=0)
+    frame["cutoff"] = frame.date - pd.Timedelta(days=9)
+    found = reviewed(frame, metric="mae")["against_naive"]["seasonal"]
+    assert found["naive_scores"] == pytest.approx(frame.sort_values("date").actual.diff(14).abs().mean())

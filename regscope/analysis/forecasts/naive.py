@@ -1,7 +1,9 @@
 """Whether each model adds anything to repeating the latest actual that was known."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,9 +26,11 @@ class AgainstNaive:
     value: float  # its main metric
     values: Mapping[str, float]  # each model's, on those rows
     gaps: Mapping[str, Gap]  # positive where the model is better
+    season: int
+    seasonal: AgainstNaive | None = None  # with no season given, the same for the one that the actuals show
 
 
-def naive_forecasts(cohort: Cohort) -> Floats:
+def naive_forecasts(cohort: Cohort, season: int) -> Floats:
     """For each scored row; NaN where no actual was known, or where the user has excluded that one."""
     dataset, timeline = cohort.dataset, cohort.dataset.timeline
     assert timeline is not None
@@ -35,15 +39,23 @@ def naive_forecasts(cohort: Cohort) -> Floats:
         points = timeline.points().of_entry
         wrong = dataset.whole.rows.searchsorted(np.concatenate(cohort.excluded))
         known[:-1][np.isin(points, points[wrong])] = np.nan
-    season = next(iter(cohort.scored.values())).parameters.season
     return np.asarray(known[cohort.of_scored(dataset.of_whole(timeline.naive(season)))])
 
 
 def against_naive(scoring: Scoring, metric: Metric, independent: bool) -> AgainstNaive | None:
-    cohort = scoring.cohort
-    if cohort.dataset.forecast is None:
+    if (timeline := scoring.cohort.dataset.forecast) is None:
         return None
-    forecasts = naive_forecasts(cohort)
+    season = next(iter(scoring.cohort.scored.values())).parameters.season
+    found = _against(scoring, metric, independent, season)
+    # Beating yesterday's actual is no feat where last week's is the better guess.
+    if found is not None and season == 1 and timeline.evident_season:
+        return replace(found, seasonal=_against(scoring, metric, independent, timeline.evident_season))
+    return found
+
+
+def _against(scoring: Scoring, metric: Metric, independent: bool, season: int) -> AgainstNaive | None:
+    cohort = scoring.cohort
+    forecasts = naive_forecasts(cohort, season)
     chosen = np.isfinite(forecasts)
     actuals = cohort.actuals.take(chosen)
     if not actuals.total_weight:
@@ -58,7 +70,8 @@ def against_naive(scoring: Scoring, metric: Metric, independent: bool) -> Agains
     if counted_rows(sample) < FEWEST_ROWS_FOR_A_VERDICT:
         gaps = {name: Gap(gap.value, None) for name, gap in gaps.items()}
     gaps |= {name: Gap(gaps[name].value, None) for name in cohort.in_sample if name in gaps}
-    return AgainstNaive(len(actuals), naive.estimate.value, {n: own.estimate.value for n, own in models.items()}, gaps)
+    values = {name: own.estimate.value for name, own in models.items()}
+    return AgainstNaive(len(actuals), naive.estimate.value, values, gaps, season)
 
 
 def unscaled(scoring: Scoring) -> Iterator[Notice]:

@@ -16,6 +16,7 @@ ROUNDING = 1e-6  # of a step
 MOST_STEPS = 1e9
 PERIODS = {("months", 1): "month", ("months", 3): "quarter", ("months", 12): "year", ("days", 1): "day"}
 PERIODS |= {("days", 7): "week", ("working days", 1): "working day", ("seconds", 3_600): "hour"}
+SEASONS = {"hour": 24, "day": 7, "working day": 5, "week": 52, "month": 12, "quarter": 4}
 
 
 @dataclass(frozen=True, eq=False)

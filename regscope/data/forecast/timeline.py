@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscope.base.arrays import Bools, Floats, Ints
+from regscope.base.arrays import Bools, Floats, Ints, locate
 from regscope.base.lazy import lazy
 from regscope.base.parallel import abandon_on_cancel
 from regscope.base.progress import checkpoint
-from regscope.data.forecast.steps import Steps
+from regscope.data.forecast.steps import SEASONS, Steps
 
 ROUNDING = 1e-6
+ROWS_THAT_SHOW_A_SEASON, FEWEST_SEASONAL_PAIRS = 5_000, 10
+# A season shows where the actuals a season back miss by less than this share of what the latest ones do.
+SEASONAL_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +145,30 @@ class Timeline:
         missed = np.flatnonzero(keys[found] != wanted)
         found[missed] = keys.searchsorted(wanted[missed], "right") - 1
         return np.where(usable & (found >= 0) & (keys[found] >= lanes), points.first[known[found]], -1)
+
+    @lazy
+    def evident_season(self) -> int | None:
+        """The calendar's own season, such as 7 for days, if that makes a plainly better naive forecast than none."""
+        if (season := SEASONS.get(self.steps.period)) is None:
+            return None
+        points, count = self.points(), self.observations
+        some = np.arange(count)
+        if count > ROWS_THAT_SHOW_A_SEASON:
+            some = np.sort(np.random.default_rng(0).choice(count, ROWS_THAT_SHOW_A_SEASON, replace=False))
+        ahead = np.ones(len(some)) if self.ahead is None else np.maximum(self.ahead[some], 1)
+        seasons_back = np.ceil(ahead / season) * season
+        is_usable = self._whole_steps[some] >= seasons_back
+        own = points.of_entry[some[is_usable]]
+
+        def misses(back: Floats) -> Floats:
+            places, found = locate(points.keys, points.keys[own] - np.ceil(back[is_usable]).astype(np.int64))
+            return np.where(found, np.abs(points.values[own] - points.values[places]), np.nan)
+
+        with np.errstate(all="ignore"):
+            pairs = np.array([misses(ahead), misses(seasons_back)])
+            latest, seasonal = pairs[:, np.isfinite(pairs).all(axis=0)]
+            is_evident = len(latest) >= FEWEST_SEASONAL_PAIRS and seasonal.sum() < SEASONAL_SHARE * latest.sum()
+        return season if is_evident else None
 
     @lazy
     def is_forecast(self) -> bool:
