@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import regscope
 from regscope import InputError
 from tests.panels import KEY, backtest, notice, panel, reviewed, scaled, scaled_scores
 
@@ -188,3 +189,16 @@ def test_origins_whose_day_and_month_are_in_doubt_stop_only_the_naive_forecast(t
     assert scaled(found) == pytest.approx(scaled_scores(frame))
     assert "against_naive" not in found and "cutoff" in notice(found, "dates_ambiguous")
     assert reviewed(path, day_first=False)["against_naive"]["rows"] == 6 * 19
+
+
+def test_rows_with_no_time_do_not_make_a_series_of_a_column_that_tells_them_apart():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"date": pd.date_range("2025", periods=90), "weather": np.resize(["sun", "rain", "fog"], 90)})
+    frame["actual"] = random.normal(100, 10, 90)
+    frame["forecast"] = frame.actual + random.normal(0, 2, 90)
+    frame.loc[[40, 41], "date"] = pd.NaT
+    dated = frame.dropna().set_index("date").actual.asfreq("D")
+    found = reviewed(frame, metric="mase")
+    assert "worst_series" not in found
+    expected = (frame.actual - frame.forecast).abs().mean() / dated.diff().abs().mean()
+    assert regscope.review(frame, metric="mase").to_frame().mase.item() == pytest.approx(expected)

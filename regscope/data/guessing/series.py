@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from regscope.base.arrays import Floats, Ints
+from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary
 from regscope.data.guessing.dependence import MOST_DISTINCT, is_origin_of, plainly_distinct
@@ -51,15 +52,18 @@ def guess_series(
     A column that differs in every row names series only if it is among `single_rows`.
     `order` sorts the first of `when`.
     """
+    times = _time_codes(when[0], order)
+    if times.max() + 1 == len(times):
+        return ()
     starts = np.linspace(0, max(len(order) - PROBED_ROWS, 0), PROBES).astype(int)
     probe = np.unique(np.concatenate([order[start : start + PROBED_ROWS] for start in starts]))
     # Rows of one time lie together in `order`. A large file's probe may still miss a column, so all rows confirm it.
     for rows in (probe, np.arange(len(order))) if len(probe) < len(order) else (probe,):
-        base = combined([dense(values[rows])[0] for values in when])
+        base = combined([dense(values[rows])[0] for values in (times, *when[1:])])
         found = _fewest(views, rows, base, actual[rows], single_rows) if _clashes([base], actual[rows]) else ()
         if found is None or len(rows) == len(order):
             return found
-        every = [_time_codes(when[0], order), *(dense(values)[0] for values in when[1:])]
+        every = [times, *(dense(values)[0] for values in when[1:])]
         every += [views[name].clusters() for name in found]
         if not _clashes(every, actual):
             return found
@@ -67,12 +71,12 @@ def guess_series(
 
 
 def _time_codes(times: Floats | Ints, order: Ints) -> Ints:
-    """Equal times are neighbours in their order, which spares hashing them."""
+    """Equal times are neighbours in their order, which spares hashing them. A row with no time shares it with none."""
     if times.dtype.kind != "f":
         return dense(times)[0]
     ascending, codes = times[order], np.zeros(len(order), np.int32)
     checkpoint()
-    codes[order[1:]] = np.cumsum((ascending[1:] != ascending[:-1]) & ~np.isnan(ascending[:-1]), dtype=np.int32)
+    codes[order[1:]] = np.cumsum(ascending[1:] != ascending[:-1], dtype=np.int32)
     return codes
 
 
@@ -123,8 +127,12 @@ def _is_labels(view: ColumnView) -> bool:
 
 def _clashes(columns: Sequence[Ints], actual: Floats) -> int:
     """How many rows differ in their actual from another with the same codes."""
-    groups, size = mixed(columns, max(2, 2**24 // len(actual)))
+    groups, size = mixed(columns)
     example = np.empty(size)
-    example[groups] = actual
+    for span in spans(len(actual)):
+        example[groups[span]] = actual[span]
     with np.errstate(over="ignore"):
-        return int(np.count_nonzero(np.abs(example[groups] - actual) > 1e-6 * np.abs(actual)))
+        return sum(
+            int(np.count_nonzero(np.abs(example[groups[span]] - actual[span]) > 1e-6 * np.abs(actual[span])))
+            for span in spans(len(actual))
+        )

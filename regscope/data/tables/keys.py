@@ -21,6 +21,7 @@ from regscope.data.tables.time_keys import clock_keeper, comparable_seconds
 from regscope.data.values import arrow, dates
 
 Key = Sequence[Field]  # one key column, as each table has it
+TABLE_ROOM = 4  # entries for each row, up to which a table is quicker than hashing
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def dense(values: Ints | Floats) -> tuple[Ints, int]:
     """Codes from 0 in order of first appearance, and how many there are."""
     if (values[1:] > values[:-1]).all():
         return np.arange(len(values), dtype=np.int32), len(values)
-    if values.dtype.kind == "i" and int(values.max()) - int(values.min()) < 4 * len(values):
+    if values.dtype.kind == "i" and int(values.max()) - int(values.min()) < TABLE_ROOM * len(values):
         return _dense_by_table(values)
     codes, distinct = arrow.encode(pa.chunked_array([arrow.from_numbers(values)]))
     return codes, len(distinct)
@@ -76,23 +77,28 @@ def distinct_values(values: Floats) -> tuple[Ints, Floats]:
     return codes, distinct
 
 
-def mixed(columns: Sequence[Ints], room: int) -> tuple[Ints, int]:
+def mixed(columns: Sequence[Ints]) -> tuple[Ints, int]:
     """A code for each row's combination of these codes, none of which is negative, and a limit above them all.
 
-    The limit is at most `room` times the rows, so that a table of that size can stand in for hashing.
+    The limit is at most a few times the rows, so that a table of that size can stand in for hashing.
     """
-    codes, size = columns[0], int(columns[0].max(initial=0)) + 1
+    codes, size, room = columns[0], int(columns[0].max(initial=0)) + 1, TABLE_ROOM * len(columns[0])
     for column in columns[1:]:
         count = int(column.max(initial=0)) + 1
-        if size * count >= 2**62:
+        if size <= room < size * count:
+            codes, used = renumbered(codes, size)
+            size = len(used)
+        elif size * count >= 2**62:
             codes, size = dense(codes)
-        codes, size = codes.astype(np.int64) * count + column, size * count
-    return dense(codes) if size > room * len(codes) else (codes, size)
+        size *= count
+        codes = np.multiply(codes, count, dtype=np.int32 if size < 2**31 else np.int64)
+        codes += column
+    return dense(codes) if size > room else (codes, size)
 
 
 def combined(columns: Sequence[Ints]) -> Ints:
     """Dense codes of the same."""
-    return renumbered(*mixed(columns, 4))[0]
+    return renumbered(*mixed(columns))[0]
 
 
 class Coder:
