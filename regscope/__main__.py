@@ -1,5 +1,5 @@
 import sys
 
-from regscope.cli import main
+from regscope.cli import program
 
-sys.exit(main())
+sys.exit(program())

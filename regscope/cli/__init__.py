@@ -1,5 +1,6 @@
 """The command line."""
 
 from regscope.cli.commands import main
+from regscope.cli.process import program
 
-__all__ = ["main"]
+__all__ = ["main", "program"]
