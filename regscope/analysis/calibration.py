@@ -19,7 +19,7 @@ from regscope.base.notices import Notice, Remedy
 from regscope.base.parallel import spans
 from regscope.metrics.families.agreement import error_centred, error_squares, predicted_centred, predicted_squares
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch, Sums, Term, one
+from regscope.metrics.terms import Batch, Sums, Term, code_sums, one
 
 LEAST_GAIN = 0.03
 FOLDS = 10
@@ -130,31 +130,24 @@ def bins(sample: Sample, groups: Sequence[Grouping]) -> list[Bin]:
     """Of about equal count, with equal predictions kept together."""
     actuals, starts = sample.actuals, bin_starts(sample)
     count, groups = len(starts), [group.coarser(MOST_GROUPS_FOR_A_BIN) for group in groups]
-    # For each grouping, the weight and the error in each bin and group.
-    tables = [np.zeros((2, count * group.count)) for group in groups]
-    rows, predicted, squares = np.zeros((3, count))
+    codes = bin_codes(sample.predicted, starts)
+
+    def by_bin_and_group(group: Grouping, *terms: Term) -> list[Floats]:
+        sums = code_sums(sample, terms, lambda span: group.codes_of(span) * count + codes[span], group.count * count)
+        return [sums[term].reshape(-1, count).T for term in terms]
+
     with np.errstate(all="ignore"):
-        for span in spans(len(sample)):
-            batch = Batch(sample, span)
-            codes = bin_codes(batch.predicted, starts)
-            weight, errors = None if actuals.weight is None else actuals.weight[span], batch.weighted(error_centred)
-            rows += 0 if weight is None else np.bincount(codes, minlength=count)
-            predicted += np.bincount(codes, batch.weighted(predicted_centred), count)
-            squares += np.bincount(codes, batch.weighted(error_squares), count)
-            for group, table in zip(groups, tables, strict=True):
-                cells = codes * group.count + group.codes_of(span)
-                table[0] += np.bincount(cells, weight, table.shape[1])
-                table[1] += np.bincount(cells, errors, table.shape[1])
-        split = [table.reshape(2, count, -1) for table in tables]
-        weights, totals = split[0].sum(axis=2)
-        rows = weights if actuals.weight is None else rows
+        first = by_bin_and_group(groups[0], one, error_centred, predicted_centred, error_squares)
+        split = [first[:2], *(by_bin_and_group(group, one, error_centred) for group in groups[1:])]
+        weights, totals, predicted, squares = np.sum(first, axis=2)
+        rows = weights if actuals.weight is None else np.bincount(codes, minlength=count)
         found, ends = [], [*starts[1:].tolist(), sample.extremes[1]]
         for at in np.flatnonzero(weights).tolist():
             lean, centre = totals[at] / weights[at], predicted[at] / weights[at]
             half = np.max(
                 [
-                    replace(group, part=table[0, at] / weights[at]).half_width(table[1, at] / weights[at])
-                    for group, table in zip(groups, split, strict=True)
+                    replace(group, part=shares[at] / weights[at]).half_width(errors[at] / weights[at])
+                    for group, (shares, errors) in zip(groups, split, strict=True)
                 ]
             )
             actual = float(actuals.mean + centre + lean)
@@ -169,10 +162,11 @@ def bins(sample: Sample, groups: Sequence[Grouping]) -> list[Bin]:
 
 def bin_codes(predicted: Floats, starts: Floats | Sequence[float]) -> Ints:
     """Comparing with so few edges is several times quicker than searching them."""
-    codes = np.zeros(len(predicted), np.uint8)
-    for start in starts[1:]:
-        codes += predicted >= start
-    return codes.astype(np.intp)
+    codes = np.zeros(len(predicted), np.int8)
+    for span in spans(len(predicted)):
+        for start in starts[1:]:
+            codes[span] += (predicted[span] >= start).view(np.int8)
+    return codes
 
 
 def bin_starts(sample: Sample) -> Floats:

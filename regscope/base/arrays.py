@@ -1,7 +1,7 @@
 """Array types, and the slicing that keeps long passes inside the processor's cache."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,11 @@ np.empty(2**20)
 def blocks(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
     """Consecutive slices that cover `count` rows."""
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def joined(parts: Sequence[Array]) -> Array:
+    """One after another. A single part is not copied."""
+    return parts[0] if len(parts) == 1 else cast(Array, np.concatenate(parts))
 
 
 def locate(ascending: Ints, rows: Ints) -> tuple[Ints, Bools]:

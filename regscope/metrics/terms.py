@@ -13,7 +13,7 @@ import numpy as np
 
 from regscope.base.arrays import BLOCK_ROWS, Floats, Ints
 from regscope.base.lazy import lazy
-from regscope.base.parallel import for_spans
+from regscope.base.parallel import for_spans, spans
 from regscope.base.quantiles import Sieve
 from regscope.metrics.sample import Sample
 
@@ -129,6 +129,23 @@ def run_sums(
         for_spans(add_up, len(sample), math.ceil(BLOCK_ROWS / length) * length)
         known.update(fresh)
     return {term: known[term] for term in wanted}
+
+
+def code_sums(
+    sample: Sample, terms: Iterable[Term], codes_of: Callable[[slice], Ints], count: int
+) -> dict[Term, Floats]:
+    """Each term's weighted sum over the rows of each code."""
+    sums = {term: np.zeros(count) for term in terms}
+    for span in spans(len(sample)):
+        batch, codes = Batch(sample, span), codes_of(span)
+        # A cluster's rows often stand together, and summing stretches is several times quicker than adding each row.
+        is_new = codes[1:] != codes[:-1]
+        starts = np.append(0, np.flatnonzero(is_new) + 1) if 16 * np.count_nonzero(is_new) < len(codes) else None
+        places = (codes if starts is None else codes[starts]).astype(np.intp, copy=False)
+        for term, totals in sums.items():
+            values = batch.weighted(term)
+            np.add.at(totals, places, values if starts is None else np.add.reduceat(values, starts))
+    return sums
 
 
 def sum_terms(sample: Sample, terms: Iterable[Term], sieve: Sieve | None = None) -> Sums:

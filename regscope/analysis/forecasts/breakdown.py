@@ -14,7 +14,7 @@ from regscope.metrics.by_group import Groups
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import inverse
 from regscope.metrics.scoring import as_float
-from regscope.metrics.terms import Batch, absolute, error
+from regscope.metrics.terms import absolute, code_sums, error, one
 
 MOST_PERIODS, MOST_HORIZONS, MOST_MODELS = 40, 200, 6
 # A period of one row says little about a metric.
@@ -56,11 +56,12 @@ def by_series(scoring: Scoring, metric: Metric, focus: str | None) -> BySeries |
     if cohort.dataset.forecast is None or actuals.series is None:
         return None
     defined = scoring.scores[sample.name][metric.key].value is not None
-    series, batch = actuals.series.astype(np.intp), Batch(sample, slice(None))
+    series = actuals.series
     with np.errstate(all="ignore"):
         loss = metric.loss if defined and metric.loss else absolute
-        losses, sizes, leans = (np.bincount(series, batch.weighted(term)) for term in (loss, absolute, error))
-        counts, weights = np.bincount(series), np.bincount(series, actuals.weight)
+        sums = code_sums(sample, {loss, absolute, error, one}, series.__getitem__, int(series.max()) + 1)
+        losses, sizes, leans, weights = (sums[term] for term in (loss, absolute, error, one))
+        counts = weights.astype(np.int64) if actuals.weight is None else np.bincount(series)
         codes = np.flatnonzero(counts)
         codes = codes[np.argsort(-losses[codes], kind="stable")]
         names = cohort.dataset.series_names(actuals.rows[inverse(series)[codes]])

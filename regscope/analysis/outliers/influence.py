@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, reduce
 
 import numpy as np
 
 from regscope.analysis.outliers.closed_forms import DOMINANT_SHARE, LISTED_ROWS, without_each_row
 from regscope.analysis.stage import Scoring, Stage
-from regscope.base.arrays import Floats, Ints
+from regscope.base.arrays import Bools, Floats, Ints
 from regscope.base.parallel import spans
+from regscope.base.quantiles import Reader
 from regscope.metrics.families.agreement import error_centred, predicted_centred, products
 from regscope.metrics.families.relative import NMAE, NRMSE
 from regscope.metrics.families.sizes import MAX_ERROR, MEDAE
 from regscope.metrics.metric import Metric
-from regscope.metrics.sample import Sample
+from regscope.metrics.sample import Sample, all_but
 from regscope.metrics.scoring import value_of
 from regscope.metrics.terms import Batch, Sums, absolute, actual_centred, error, one, sum_terms
 
@@ -29,36 +31,24 @@ class Influence:
 def leave_one_out(sample: Sample, metric: Metric) -> Floats:
     """NaN where the metric is undefined without the row. The metric must be defined with all rows."""
     with np.errstate(all="ignore"):
-        if metric is MEDAE:
-            return _medians(sample)
-        if metric is MAX_ERROR:
-            values = np.full(len(sample), value_of(sample, metric))
-            recompute = _extreme_rows(sample, sample.absolute_errors())
-        elif metric.combine is None:
-            values, doubtful = without_each_row(sample, metric)
-            recompute = set(np.flatnonzero(doubtful).tolist())
-        else:
-            values, recompute = _from_sums(sample, metric)
-    for position in recompute:
-        values[position] = value_of(sample.without(np.array([position])), metric)
-    return values
+        return np.concatenate([*map(_reader(sample, metric), spans(len(sample)))])
 
 
 def most_influential(sample: Sample, metric: Metric, value: float) -> list[Influence]:
     """The rows whose removal changes the metric most, largest change first."""
-    values = leave_one_out(sample, metric)
     live = sample.actuals.live
 
     def change(span: slice) -> Floats:
         # A row without which the metric is undefined comes first, and one of no weight is never listed.
-        found = np.fmin(np.abs(values[span] - value), np.inf)
+        found = np.fmin(np.abs(read(span) - value), np.inf)
         return found if live is None else np.where(live[span], found, -1)
 
     with np.errstate(all="ignore"):
+        read = _reader(sample, metric)
         chosen = largest(change, len(sample), LISTED_ROWS)
-    chosen = chosen if live is None else chosen[live[chosen]]
-    rows = sample.actuals.rows[chosen].tolist()
-    return [Influence(row, None if np.isnan(v) else v) for row, v in zip(rows, values[chosen].tolist(), strict=True)]
+        chosen = chosen if live is None else chosen[live[chosen]]
+        rows, values = sample.actuals.rows[chosen].tolist(), read(chosen).tolist()
+    return [Influence(row, None if np.isnan(v) else v) for row, v in zip(rows, values, strict=True)]
 
 
 def largest(read: Callable[[slice], Floats], count: int, most: int) -> Ints:
@@ -76,31 +66,52 @@ def largest(read: Callable[[slice], Floats], count: int, most: int) -> Ints:
     return positions
 
 
-def _from_sums(sample: Sample, metric: Metric) -> tuple[Floats, set[int]]:
-    assert metric.combine is not None
-    terms = {one, *metric.terms}
+def _reader(sample: Sample, metric: Metric) -> Reader:
+    """The metric without each of some rows in turn. Most metrics need no array of all."""
+
+    @cache
+    def afresh(position: int) -> float:
+        return value_of(sample.without(np.array([position])), metric)
+
+    if metric is MEDAE:
+        return _medians(sample).__getitem__
+    if metric is MAX_ERROR:
+        values = np.full(len(sample), value_of(sample, metric))
+        doubtful = _extreme_rows(sample, sample.absolute_errors())
+    elif metric.combine is None:
+        values, doubtful = without_each_row(sample, metric)
+    else:
+        return _from_sums(sample, metric, afresh)
+    values[doubtful] = [*map(afresh, np.flatnonzero(doubtful).tolist())]
+    return values.__getitem__
+
+
+def _from_sums(sample: Sample, metric: Metric, afresh: Callable[[int], float]) -> Reader:
+    combine, terms = metric.combine, {one, *metric.terms}
+    assert combine is not None
     sums = sum_terms(sample, terms | {absolute})
     # A centred or signed sum is near zero by nature; a row that swamps it also swamps one of the others.
     guarded = terms - SIGNED_TERMS
     if metric.direction == "zero":
         guarded.add(absolute)
-    values, recompute = np.empty(len(sample)), set()
-    for span in spans(len(sample)):
+    extreme = _extreme_rows(sample, sample.actuals.values) if metric in (NMAE, NRMSE) else None
+
+    def read(span: slice | Ints) -> Floats:
         batch = Batch(sample, span)
         own = {term: batch.weighted(term) for term in terms | guarded}
-        values[span] = metric.combine(Sums(sample, len(sample) - 1, {term: sums[term] - own[term] for term in terms}))
-        for term in guarded:
-            if sums[term] > 0 and own[term].max() > DOMINANT_SHARE * sums[term]:
-                recompute.update((np.flatnonzero(own[term] > DOMINANT_SHARE * sums[term]) + span.start).tolist())
-    if metric in (NMAE, NRMSE):
-        recompute |= _extreme_rows(sample, sample.actuals.values)
-    return values, recompute
+        values = np.asarray(combine(Sums(sample, len(sample) - 1, {term: sums[term] - own[term] for term in terms})))
+        doubts = [own[term] > DOMINANT_SHARE * sums[term] for term in guarded if sums[term] > 0]
+        for at in np.flatnonzero(reduce(np.logical_or, doubts, extreme is not None and extreme[span])).tolist():
+            values[at] = afresh(span.start + at if isinstance(span, slice) else int(span[at]))
+        return values
+
+    return read
 
 
-def _extreme_rows(sample: Sample, values: Floats) -> set[int]:
+def _extreme_rows(sample: Sample, values: Floats) -> Bools:
     if sample.actuals.live is not None:
         values = np.where(sample.actuals.live, values, np.nan)
-    return {int(np.nanargmin(values)), int(np.nanargmax(values))}
+    return ~all_but(np.array([np.nanargmin(values), np.nanargmax(values)]), len(values))
 
 
 def _medians(sample: Sample) -> Floats:

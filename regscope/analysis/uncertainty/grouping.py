@@ -17,7 +17,7 @@ from regscope.base.arrays import Bools, Floats, Ints, renumbered
 from regscope.base.lazy import lazy
 from regscope.base.parallel import spans
 from regscope.metrics.sample import Actuals, Sample
-from regscope.metrics.terms import Batch, Term, one, run_length, run_sums
+from regscope.metrics.terms import Term, code_sums, one, run_length, run_sums
 
 LEVEL = 0.95
 NORMAL_CRITICAL_VALUE = 1.959963984540054
@@ -37,25 +37,16 @@ class Grouping:
 
     def sums(self, sample: Sample, terms: Iterable[Term]) -> dict[Term, Floats]:
         """Each term's weighted sum in each group."""
-        if self.codes is None:
-            return run_sums(sample, terms)
-        sums = {term: np.zeros(self.count) for term in terms}
-        for span in spans(len(sample)):
-            batch, codes = Batch(sample, span), self.codes[span]
-            # A cluster's rows often stand together, and summing stretches is several times quicker than counting rows.
-            starts = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
-            in_stretches = 8 * len(starts) < len(codes)
-            places = (codes[starts] if in_stretches else codes).astype(np.intp)
-            for term, totals in sums.items():
-                values = batch.weighted(term)
-                totals += np.bincount(places, np.add.reduceat(values, starts) if in_stretches else values, self.count)
-        return sums
+        return run_sums(sample, terms) if self.codes is None else code_sums(sample, terms, self.codes_of, self.count)
 
     def totals(self, values: Floats | Bools) -> Floats:
         """The sum in each group of one value for each row."""
         if self.codes is None:
             return np.add.reduceat(values, np.arange(0, len(values), self.run_length), dtype=np.float64)
-        return np.asarray(np.bincount(self.codes, values, self.count), np.float64)
+        totals = np.zeros(self.count)
+        for span in spans(len(values)):
+            np.add.at(totals, self.codes[span], values[span].astype(np.float64, copy=False))
+        return totals
 
     @lazy
     def weights(self) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regscope.base.arrays import Floats, Ints
+from regscope.base.arrays import Floats, Ints, joined
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.data.assembly.dataset import Dataset
@@ -37,7 +37,7 @@ def timeline_of(dataset: Dataset) -> Timeline:
     sources = [own, *_unscored(dataset, own), *_history(dataset, own)]
     series, count = _series(sources), len(dataset.rows)
     size = int(series[:count].max()) + 1
-    actual = np.concatenate([source.actual for source in sources])
+    actual = joined([source.actual for source in sources])
     is_history = np.concatenate([np.full(len(source.actual), source.is_history) for source in sources])
     times, labels = _times([source.time for source in sources], exact=dataset.history is not None)
     if not (kept := (series >= 0) & np.isfinite(actual)).all():
@@ -111,6 +111,8 @@ def _series(sources: Sequence[Entries]) -> Ints:
     if not columns:
         return np.zeros(sum(len(source.actual) for source in sources), np.int32)
     codes = combined(columns)
+    if len(sources) == 1:
+        return codes
     numbers = np.full(codes.max() + 1, -1, np.int32)
     used = np.flatnonzero(np.bincount(codes[: len(sources[0].actual)]))
     numbers[used] = np.arange(len(used))
@@ -130,7 +132,7 @@ def _shared_labels(views: Sequence[ColumnView]) -> tuple[Ints, list[str]]:
             if len(labels) < len(places):
                 labels.append(text)
         parts.append(np.array(own, np.int32)[codes])
-    return np.concatenate(parts), labels
+    return joined(parts), labels
 
 
 def _times(views: Sequence[ColumnView], exact: bool) -> tuple[Times, list[str]]:
@@ -142,14 +144,15 @@ def _times(views: Sequence[ColumnView], exact: bool) -> tuple[Times, list[str]]:
         place = {label: float(at) for at, label in enumerate(ordered)}
         ranks = np.array([place.get(label, np.nan) for label in labels])[codes]
         return Times(ranks, ranks, False), ordered
-    instants = np.concatenate([view.take(view.field.numbers(ask=exact)) for view in views])
-    instants[np.isinf(instants)] = np.nan
+    instants = joined([view.take(view.field.numbers(ask=exact)) for view in views])
+    if np.isinf(instants).any():
+        instants = np.where(np.isinf(instants), np.nan, instants)
     if cells.kind == "date" and cells.doubt:
         _, first, turns = np.unique(instants, return_index=True, return_inverse=True)
         codes, labels = _shared_labels(views)
         ranks = np.where(np.isnan(instants), np.nan, turns)
         return Times(ranks, ranks, False), [labels[code] for code in codes[first]]
-    clock = np.concatenate([view.clock() for view in views]) if cells.kind == "date" else instants
+    clock = joined([view.clock() for view in views]) if cells.kind == "date" else instants
     mixed = cells.kind == "date" and len({view.field.has_zone for view in views}) > 1
     return Times(clock, clock if mixed else instants, cells.kind == "date"), []
 

@@ -1,6 +1,7 @@
 """From all the usable observations to those that the review speaks of: the filter's, of one target and one part."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from regscope.base.arrays import Bools
 from regscope.base.errors import InputError, Question
 from regscope.base.formatting import listing
 from regscope.base.notices import Notice
+from regscope.base.parallel import spans
 from regscope.data.assembly.conditions import Among, Condition, label_called, parse_condition, values_that_exist
 from regscope.data.assembly.dataset import Dataset, Extent
 from regscope.data.assembly.ledger import LedgerEntry
@@ -128,7 +130,10 @@ class _Chooser:
 
     def _present(self, column: str) -> list[str]:
         codes, labels = self._whole.labels(column)
-        return [labels[code] for code in np.flatnonzero(np.bincount(codes[self.chosen]))]
+        used = np.zeros(len(labels) + 1, np.bool_)
+        for span in spans(len(codes)):
+            used[(codes[span] + 1) * self.chosen[span]] = True  # no branch for each row, as picking them has
+        return list(compress(labels, used[1:]))
 
     def _called(self, wanted: str, column: str, labels: list[str]) -> str | None:
         return label_called(wanted, labels, self._whole.column(column).kind == "number")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from regscope.base.arrays import Floats, Ints
-from regscope.base.parallel import abandon_on_cancel
+from regscope.base.parallel import abandon_on_cancel, spans
 from regscope.data.tables.keys import distinct_values
 
 DAY = 86_400
@@ -42,7 +42,9 @@ def steps_of(series: Ints, times: Times, origins: Times | None) -> Steps:
     size = _usual_step(series, places)
     if size is None:
         return _by_turn(series, times.instants, None if origins is None else origins.instants)
-    whole = np.floor((places - np.nanmin(places)) / size + ROUNDING)
+    whole, first = np.empty(len(places)), np.nanmin(places)
+    for span in spans(len(places)):
+        whole[span] = np.floor((places[span] - first) / size + ROUNDING)
     ahead = None if starts is None else np.ceil((places[: len(starts)] - starts) / size - ROUNDING) + 0.0
     return Steps(whole, ahead, PERIODS.get((unit, round(size, 6)), "step"), True)  # type: ignore[arg-type]
 

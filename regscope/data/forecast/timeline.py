@@ -7,9 +7,10 @@ import numpy as np
 
 from regscope.base.arrays import Bools, Floats, Ints, locate
 from regscope.base.lazy import lazy
-from regscope.base.parallel import abandon_on_cancel
+from regscope.base.parallel import abandon_on_cancel, for_spans, spans
 from regscope.base.progress import checkpoint
 from regscope.data.forecast.steps import SEASONS, Steps
+from regscope.data.tables.keys import TABLE_ROOM
 
 ROUNDING = 1e-6
 ROWS_THAT_SHOW_A_SEASON, FEWEST_SEASONAL_PAIRS = 5_000, 10
@@ -59,7 +60,8 @@ class Timeline:
 
     @lazy
     def _whole_steps(self) -> Ints:
-        return np.fmax(self.steps.of_row, -1).astype(np.int64)
+        whole = np.empty(len(self.series), np.int32)  # as there are never more than a billion
+        return np.fmax(self.steps.of_row, -1, out=whole, casting="unsafe")
 
     def _lanes(self, entries: slice, season: int) -> Ints:
         """Rows share a lane if they are of one series and a whole number of seasons apart."""
@@ -70,22 +72,24 @@ class Timeline:
         steps = self._whole_steps
         span = int(steps.max()) + 2
         season = min(season, span)
-        # Steps are counted in seasons, which keeps the keys small.
-        keys = np.where(steps < 0, -1, self._lanes(slice(None), season) * (span // season + 2) + steps // season)
-        checkpoint()
+        keys = np.empty(len(steps), np.int64)
+        for own in spans(len(steps)):
+            # Steps are counted in seasons, which keeps the keys small.
+            keys[own] = self._lanes(own, season) * (span // season + 2) + steps[own] // season
+        keys[steps < 0] = -1
         order = _ascending(keys)
         checkpoint()
-        ascending = keys[order]
-        is_new = np.append(True, ascending[1:] != ascending[:-1])[: len(order)]
-        of_entry, actual = np.full(len(keys), -1, np.int32), self.actual[order]
+        keys = keys[order]
+        is_new = np.append(True, keys[1:] != keys[:-1])[: len(order)]
+        of_entry, actual = np.full(len(steps), -1, np.int32), self.actual[order]
         of_entry[order] = np.cumsum(is_new, dtype=np.int32) - 1
         if is_new.all():
-            return Points(ascending, order, of_entry, actual, season, span // season + 2)
+            return Points(keys, order, of_entry, actual, season, span // season + 2)
         starts = np.flatnonzero(is_new)
         low, high = np.minimum.reduceat(actual, starts), np.maximum.reduceat(actual, starts)
         first = np.minimum.reduceat(order, starts)
         values = np.where(high - low <= ROUNDING * np.abs(high), self.actual[first], np.nan)
-        return Points(ascending[starts], first, of_entry, values, season, span // season + 2)
+        return Points(keys[starts], first, of_entry, values, season, span // season + 2)
 
     @lazy
     def disputed(self) -> Ints:
@@ -119,7 +123,8 @@ class Timeline:
         if training is None and not self.is_history.any():
             return np.zeros(len(points.keys), np.bool_)
         steps, series = self._whole_steps[own], self.series[own]
-        begins, never = np.full(self.count, points.span * points.season), points.span * points.season
+        never = np.iinfo(np.int32).max
+        begins = np.full(self.count, never, np.int32)
         np.minimum.at(begins, series, np.where(steps < 0 if training is None else (steps < 0) | training, never, steps))
         past = self.is_history[points.first]
         # Training rows that are strewn among the scored ones are no history.
@@ -129,22 +134,25 @@ class Timeline:
 
     def naive(self, season: int) -> Ints:
         """For each observation, the entry whose actual is its naive forecast, or -1."""
-        points, own = self.points(season), slice(self.observations)
-        steps, season, known = self._whole_steps[own], points.season, np.flatnonzero(~np.isnan(points.values))
-        ahead = np.ones(self.observations) if self.ahead is None else self.ahead
-        usable = (steps >= 0) & (ahead >= 0)
-        back = np.ceil(np.maximum(np.where(usable, np.minimum(ahead, 1e12), 1), 1) / season).astype(np.int64)
-        lanes = self._lanes(own, season) * points.span
-        if not len(known):
-            return np.full(self.observations, -1)
-        checkpoint()
-        keys = points.keys[known]
-        wanted = lanes + steps // season - back
-        # With no time missing, it stands just so many points before the row's own.
-        found = np.clip(points.of_entry[own] - back, 0, len(keys) - 1)
-        missed = np.flatnonzero(keys[found] != wanted)
-        found[missed] = keys.searchsorted(wanted[missed], "right") - 1
-        return np.where(usable & (found >= 0) & (keys[found] >= lanes), points.first[known[found]], -1)
+        points, entries = self.points(season), np.full(self.observations, -1, np.int32)
+        is_known = ~np.isnan(points.values)
+        keys, first = (points.keys, points.first) if is_known.all() else (points.keys[is_known], points.first[is_known])
+
+        def find(own: slice) -> None:
+            steps, ahead = self._whole_steps[own], np.ones(1) if self.ahead is None else self.ahead[own]
+            back = np.ceil(np.clip(np.nan_to_num(ahead), 1, 1e12) / points.season).astype(np.int64)
+            lanes = self._lanes(own, points.season) * points.span
+            wanted = lanes + steps // points.season - back
+            # With no time missing, it stands just so many points before the row's own.
+            found = np.clip(points.of_entry[own] - back, 0, len(keys) - 1)
+            missed = np.flatnonzero(keys[found] != wanted)
+            found[missed] = keys.searchsorted(wanted[missed], "right") - 1
+            entries[own] = np.where(
+                (steps >= 0) & (ahead >= 0) & (found >= 0) & (keys[found] >= lanes), first[found], -1
+            )
+
+        for_spans(find, self.observations if len(keys) else 0)
+        return entries
 
     @lazy
     def evident_season(self) -> int | None:
@@ -179,13 +187,13 @@ class Timeline:
 
 def _ascending(keys: Ints) -> Ints:
     """The positions of the keys that are not negative, from the least key up."""
-    dated = np.flatnonzero(keys >= 0)
-    own = keys if len(dated) == len(keys) else keys[dated]
-    if (own[1:] >= own[:-1]).all():
-        return dated
-    if own.max() < 4 * len(own):  # keys that lie close together and never repeat have only to be put in their places
-        slots = np.full(own.max() + 1, -1, np.int32)
-        slots[own] = dated
-        if len(order := slots[slots >= 0]) == len(own):
-            return order.astype(np.intp)
-    return dated[abandon_on_cancel(lambda: np.argsort(own))]
+    positions, dated = np.arange(len(keys), dtype=np.int32), np.count_nonzero(keys >= 0)
+    if (keys[1:] >= keys[:-1]).all():
+        return positions[len(keys) - dated :]
+    if keys.max() < TABLE_ROOM * len(keys):  # keys that lie close together and never repeat need only be put in place
+        slots = np.full(keys.max() + 2, -1, np.int32)
+        slots[keys] = positions
+        slots[-1] = -1
+        if len(order := slots[slots >= 0]) == dated:
+            return order
+    return abandon_on_cancel(lambda: np.argsort(keys)[len(keys) - dated :].astype(np.int32))

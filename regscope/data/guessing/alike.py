@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regscope.base.arrays import Floats, Ints
+from regscope.base.parallel import for_spans
 
 _LEAST_AGREEMENT = 0.9  # a few things may share an id, or have been measured twice
 _BY_CHANCE = 1e-4
@@ -27,7 +28,7 @@ def repeated_evenly(actual: Floats) -> bool:
     """Whether each value comes equally often. Counts, ratings and rounded values repeat too, but unevenly."""
     probes = actual[np.random.default_rng(0).integers(len(actual), size=12)]
     if len(actual) > 50_000:  # spare a large file the sort
-        seen = np.array([np.count_nonzero(actual == value) for value in probes])
+        seen = np.sum(for_spans(lambda span: [np.count_nonzero(actual[span] == at) for at in probes], len(actual)), 0)
         least = np.sort(seen)[2]
         if least < 2 or np.count_nonzero(seen % least == 0) < 9:
             return False

@@ -165,5 +165,7 @@ class Totals:
 def _may_mention(strings: arrow.Strings, mention: str) -> bool:
     """One search through the cells run together, where words have no edges, is quicker than one in each."""
     offsets, content = arrow.bytes_of(strings)
+    if np.frombuffer(content, np.uint8).max(initial=0) < ord("A"):  # as in most dates
+        return False
     anywhere = mention.replace(r"\b", "").removeprefix("^")
     return bool(arrow.matches(arrow.from_bytes(offsets[[0, -1]], content), anywhere, ignore_case=True)[0])

@@ -140,6 +140,17 @@ def picked(strings: Strings, positions: Ints) -> Strings:
     return strings.take(from_numbers(positions))
 
 
+def texts_at(text: Text, positions: Ints) -> list[str]:
+    """Chunk by chunk, as Arrow's own `take` would first join them all."""
+    if len(positions) <= text.num_chunks:
+        return [text[position].as_py() for position in positions.tolist()]
+    starts, texts = np.cumsum([0, *map(len, text.chunks)]), np.empty(len(positions), object)
+    owners = starts.searchsorted(positions, "right") - 1
+    for owner in np.unique(owners).tolist():
+        texts[owners == owner] = picked(text.chunk(owner), positions[owners == owner] - starts[owner]).to_pylist()
+    return list(texts)
+
+
 def matches(strings: Strings, pattern: str, ignore_case: bool = False) -> Bools:
     return to_bools(pc.match_substring_regex(strings, pattern, ignore_case=ignore_case))
 

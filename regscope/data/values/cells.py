@@ -99,7 +99,7 @@ class Cells:
 
     def texts_at(self, positions: Ints) -> list[str]:
         if self._text is not None:
-            return [self._text[position].as_py() for position in positions.tolist()]
+            return arrow.texts_at(self._text, positions)
         assert self.places is not None
         slots = np.searchsorted(self.places, positions.astype(self.places.dtype)).tolist()
         numbers = None if self.settled is None else self.shown(self.settled[positions])

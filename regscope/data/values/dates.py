@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regscope.base.arrays import Floats, Ints
+from regscope.base.parallel import for_spans
 from regscope.base.progress import checkpoint
 from regscope.data.values import arrow
 from regscope.data.values.arrow import Strings, Text
@@ -76,9 +77,13 @@ def is_date(cell: str) -> bool:
 
 def parse_all(text: Text, day_first: bool, local: bool = False) -> Floats:
     seconds = np.empty(len(text))
-    for place, strings in arrow.joined_pieces(text):
-        iso = _parse_iso(strings, local)
-        seconds[place] = _parse_by_shape(strings, day_first, local) if iso is None else iso
+
+    def fill(span: slice) -> None:
+        for place, strings in arrow.joined_pieces(text[span]):
+            iso = _parse_iso(strings, local)
+            seconds[span][place] = _parse_by_shape(strings, day_first, local) if iso is None else iso
+
+    for_spans(fill, len(text))
     return seconds
 
 
