@@ -9,9 +9,11 @@ from functools import partial
 import numpy as np
 
 from regscope.analysis.corrections import corrected, corrected_ranges, describe_correction
+from regscope.analysis.sortedness import is_sorted
 from regscope.base.arrays import Array, Bools, Floats, Ints
 from regscope.base.errors import InputError
 from regscope.base.formatting import counted, listing
+from regscope.base.lazy import lazy
 from regscope.base.notices import Notice
 from regscope.data.assembly.dataset import Dataset
 from regscope.data.assembly.ledger import LedgerEntry, Screen
@@ -60,6 +62,12 @@ class Cohort:
     def least_squares(self) -> str | None:
         """The name of that fit. It is not "ols" where a column of predictions is called so."""
         return next((name for name, method in self.methods.items() if method == "ols"), None)
+
+    @lazy
+    def is_from_a_sorted_file(self) -> bool:
+        # The file's own predictions: it was sorted before any was corrected.
+        models = [*self.dataset.predictions.values(), *(self.predictions[name] for name in self.lines)]
+        return is_sorted(self.dataset.actual, models)
 
     def of_kept(self, values: Array) -> Array:
         return subset(values, self.kept)

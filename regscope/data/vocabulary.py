@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+_remembered = lru_cache(maxsize=32_768)  # every rule asks again about each of up to 10,000 names
+
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -81,13 +83,13 @@ _ROW_WEIGHTS = re.compile(
 _SHARE = re.compile(r"(?:^|[ _-])(0\.\d+|\d\d?(?:\.\d+)?(?= ?%)) ?%?$")
 
 
-@lru_cache(maxsize=32_768)
+@_remembered
 def fold(name: str) -> str:
     """The form in which names are compared."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-@lru_cache(maxsize=32_768)
+@_remembered
 def words(name: str) -> frozenset[str]:
     """The words of a name, both as written and with camelCase taken apart."""
     name = unicodedata.normalize("NFC", name)
@@ -95,18 +97,19 @@ def words(name: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d_]+|\d+", f"{name} {apart}".casefold()))
 
 
-@lru_cache(maxsize=32_768)
+@_remembered
 def _compact(name: str) -> str:
     return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", fold(name)))
 
 
+@_remembered
 def stem(name: str) -> frozenset[str]:
     """What is being measured: the name without the words for its role."""
     apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold()
     return frozenset(re.findall(r"[^\W\d_]+|\d+", apart)) - _ACTUAL - _PREDICTED - {"exp"}
 
 
-@lru_cache(maxsize=32_768)
+@_remembered
 def quantity(name: str) -> frozenset[str]:
     """The stem by which targets are told apart: y1 stays one word, and units and the part of a split are dropped."""
     apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"(?<=.)\[.*?\]", " ", name)).casefold()
@@ -125,6 +128,7 @@ def is_bound_of_any(name: str) -> bool:
     return is_bound(name, "min max low high floor cap prob proba probability confidence")
 
 
+@_remembered
 def says_predicted(name: str) -> bool:
     if _SAVED_FIT.fullmatch(name):
         return True
@@ -173,6 +177,7 @@ def is_only_a_model(name: str) -> bool:
     )
 
 
+@_remembered
 def actual_rank(name: str) -> int:
     """How plainly the name says "actual": 0 not at all, 1 perhaps, up to 4."""
     found, compact = words(name), _compact(name)
@@ -210,6 +215,7 @@ def names_a_forecast(name: str) -> bool:
     return bool(words(name) & {"forecast", "forecasts", "fcst", "prognose"})
 
 
+@_remembered
 def is_bound(name: str, actual: str) -> bool:
     """An end of an interval, or a quantile other than the median."""
     own = words(name) - words(actual)
@@ -228,6 +234,7 @@ def names_a_feature(name: str, actual: str = "") -> bool:
     return bool((words(outside) - words(actual)) & _FEATURES or re.match(r"x(?:$|[\d_.])", fold(outside)))
 
 
+@_remembered
 def is_id(name: str) -> bool:
     found = words(name)
     if found & _PREDICTED:

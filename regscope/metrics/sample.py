@@ -7,11 +7,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from regscope.base.arrays import BLOCK_ROWS, Array, Bools, Floats, Ints, locate
+from regscope.base.arrays import BLOCK_ROWS, Array, Bools, Floats, Ints, locate, renumbered
 from regscope.base.lazy import lazy
 from regscope.base.parallel import for_spans, spans
 from regscope.base.progress import checkpoint
@@ -22,6 +22,8 @@ from regscope.metrics.ranks import places_of
 
 # Where gaps are rarer than this, copying the stretches between them is twice as quick as applying a mask.
 ROWS_PER_GAP = 5_000
+
+Column = TypeVar("Column", "Actuals", "Sample")
 
 
 class Surveyed(ABC):
@@ -137,7 +139,9 @@ class Actuals(Surveyed):
 
         arrays = (self.values, self.rows, self.weight, self.sequence, self.clusters, self.series)
         values, rows, weight, sequence, clusters, series = map(part, arrays)
-        return Actuals(self.name, values, rows, weight, sequence, clusters, series, self.scales)
+        return _placed_as(
+            self, Actuals(self.name, values, rows, weight, sequence, clusters, series, self.scales), chosen
+        )
 
     def positions(self, rows: Ints) -> Ints:
         """Where the given row numbers are. Those that are not here are left out."""
@@ -228,9 +232,12 @@ class Sample(Surveyed):
         """Some of the rows. Pass their `actuals` to share them among models."""
         actuals = self.actuals.take(chosen) if actuals is None else actuals
         predicted = self.predicted[chosen] if isinstance(chosen, slice) else subset(self.predicted, chosen)
-        return replace(
-            self, actuals=actuals, predicted=predicted, ranges=self.ranges and self.ranges.take(chosen, len(self))
-        )
+        ranges = self.ranges and self.ranges.take(chosen, len(self))
+        return _placed_as(self, replace(self, actuals=actuals, predicted=predicted, ranges=ranges), chosen)
+
+    def against(self, actuals: Actuals) -> Sample:
+        """The same predictions beside other actuals of the same rows."""
+        return _placed_as(self, replace(self, actuals=actuals), slice(None))
 
     def as_benchmark(self, predicted: Floats, actuals: Actuals | None = None) -> Sample:
         """Other predictions, which have no predictors and no ranges, under the same parameters."""
@@ -240,6 +247,14 @@ class Sample(Surveyed):
 
     def without(self, positions: Ints) -> Sample:
         return self.take(all_but(positions, len(self)))
+
+
+def _placed_as(whole: Column, part: Column, chosen: Bools | Ints | slice) -> Column:
+    """Where the whole has been sorted, most of it needs no sort of its own."""
+    if "places" in vars(whole) and 2 * len(part) > len(whole):
+        places = whole.places[chosen] if isinstance(chosen, slice) else subset(whole.places, chosen)
+        vars(part)["places"] = renumbered(places, len(whole))[0]
+    return part
 
 
 def subset(values: Array, chosen: Bools | Ints | None) -> Array:

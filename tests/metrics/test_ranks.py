@@ -6,6 +6,7 @@ from scipy import stats
 
 from regscope.base.arrays import BLOCK_ROWS
 from regscope.metrics.ranks import mid_ranks
+from regscope.metrics.sample import Actuals, Sample
 
 COUNT = 4 * BLOCK_ROWS + 7
 SHAPES = {
@@ -29,3 +30,13 @@ def test_a_weight_counts_as_so_many_rows(shape):
     values, repeats = SHAPES[shape](random), random.integers(0, 3, COUNT)
     found = np.repeat(mid_ranks(values, repeats.astype(float)), repeats) * repeats.sum() + 0.5
     np.testing.assert_allclose(found, stats.rankdata(np.repeat(values, repeats)), rtol=1e-14)
+
+
+@pytest.mark.parametrize("chosen", [slice(30, None), np.arange(100) % 7 > 0, np.arange(90)[::-1], slice(10)])
+def test_a_part_of_a_sorted_sample_has_the_places_of_its_own_values(chosen):
+    actual, predicted = np.random.default_rng(2).normal(size=(2, 100)).round(1)
+    sample = Sample(Actuals("y", actual, np.arange(100)), "model", predicted)
+    assert len(sample.places) == len(sample.actuals.places)
+    part = sample.take(chosen)
+    for places, values in ((part.actuals.places, actual), (part.places, predicted)):
+        np.testing.assert_array_equal(places + 1, stats.rankdata(values[chosen], "dense"))

@@ -49,7 +49,7 @@ class _Rows:
         return float(ascending[(len(values) - 1) // 2] / 2 + ascending[len(values) // 2] / 2)
 
     def mean(self, values: Floats) -> float:
-        return float(np.average(values, weights=self.weight))
+        return float(values.sum() / len(values) if self.weight is None else values @ self.weight / self.weight.sum())
 
     @property
     def effective(self) -> float:
@@ -78,7 +78,7 @@ class _Rows:
     @lazy
     def least_deviation(self) -> float:
         """Where most actuals are the same, as small counts are, the step to another value is no outlier."""
-        if self.is_flat or self.untied.mean() > MOST_UNTIED:
+        if self.is_flat or np.count_nonzero(self.untied) / len(self.actual) > MOST_UNTIED:
             return 0.0
         return UNTIED_SHARE * MEDIAN_TO_DEVIATION * self.take(self.untied).median(self.distances[self.untied])
 
@@ -91,7 +91,7 @@ class _Rows:
     def resistant_deviation(self) -> float:
         return max(MEDIAN_TO_DEVIATION * self.median_distance, self.least_deviation)
 
-    @property
+    @lazy
     def deviation(self) -> float:
         """Steadier than the resistant one, and more easily raised by outliers."""
         capped = np.minimum(self.distances, CAP_IN_MEDIANS * self.median_distance)
@@ -100,7 +100,7 @@ class _Rows:
     @property
     def is_flat(self) -> bool:
         """Whether too few actuals differ from the rest to tell a spread."""
-        return int(self.untied.sum()) < FEWEST_UNTIED
+        return int(np.count_nonzero(self.untied)) < FEWEST_UNTIED
 
     def lowest_ratio(self, deviations: float) -> float:
         """Of actual to predicted, which must both be positive."""

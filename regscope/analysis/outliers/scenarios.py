@@ -97,7 +97,7 @@ def outcome(cohort: Cohort, move: Move, sign: int, refit: bool, metrics: Sequenc
         values[positions] = displaced
         return replace(actuals, name=f"{actuals.name}, once moved,", values=values)
 
-    revision = Revision(actuals, positions, displaced, lambda sample: replace(sample, actuals=moved()))
+    revision = Revision(actuals, positions, displaced, lambda sample: sample.against(moved()))
 
     def rescore(sample: Sample) -> Scores:
         if refit and sample.name in lines:

@@ -12,9 +12,9 @@ from regscope.base.arrays import Floats, Ints
 from regscope.base.parallel import for_spans, spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import PROBE_ROWS
-from regscope.metrics.families.agreement import ADJUSTED_R2, SPEARMAN
+from regscope.metrics.families.agreement import ADJUSTED_R2
 from regscope.metrics.metric import Metric
-from regscope.metrics.sample import Sample, all_but, subset
+from regscope.metrics.sample import Sample, all_but
 from regscope.metrics.scoring import TIE, is_tie, value_of
 from regscope.metrics.terms import Batch, Term, absolute, squared
 
@@ -104,10 +104,6 @@ def _search(leader: Sample, rival: Sample, metric: Metric) -> Ints | None:
         kept = all_but(positions, count)
         rest = leader.actuals.take(kept)
         parts = [sample.take(kept, rest) for sample in (leader, rival)]
-        if metric is SPEARMAN:
-            # A subset needs no sort of its own.
-            for part, places in zip((rest, *parts), (leader.actuals.places, leader.places, rival.places), strict=True):
-                vars(part)["places"] = subset(places, kept)
         ours, theirs = (metric.badness(value_of(part, metric)) for part in parts)
         return bool(ours >= theirs) or is_tie(ours, theirs)
 

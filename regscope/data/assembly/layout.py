@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regscope.base.arrays import Bools, Floats, Ints
+from regscope.base.parallel import spans
 from regscope.data import vocabulary
 from regscope.data.assembly.join import Join, combinations
 from regscope.data.guessing.settings import marks_repeats, names_a_setting, names_a_vantage
@@ -57,7 +58,8 @@ def share_alike(values: Floats, groups: Ints) -> float:
     """Of the rows that repeat a group, the share that repeat its value too."""
     example = np.empty(_count(groups))
     example[groups] = values
-    return 1 - int(np.count_nonzero(~agree(values, example[groups]))) / max(len(groups) - len(example), 1)
+    differing = sum(int(np.count_nonzero(~agree(values[span], example[groups[span]]))) for span in spans(len(values)))
+    return 1 - differing / max(len(groups) - len(example), 1)
 
 
 class LayoutFinder:

@@ -42,7 +42,7 @@ def data_rows(table: Table) -> Ints:
 
 def dense(values: Ints | Floats) -> tuple[Ints, int]:
     """Codes from 0 in order of first appearance, and how many there are."""
-    if (values[1:] > values[:-1]).all():
+    if len(values) < 2 or _counts_up(values):
         return np.arange(len(values), dtype=np.int32), len(values)
     if values.dtype.kind == "i" and int(values.max()) - int(values.min()) < TABLE_ROOM * len(values):
         return _dense_by_table(values)
@@ -132,6 +132,8 @@ class Coder:
         return self._known[tuple(key)]
 
     def _texts(self, key: Key) -> tuple[Ints, int]:
+        if len(key) == 1 and (values := key[0].cells.settled) is not None and _counts_up(values):
+            return np.arange(len(values), dtype=np.int32), len(values)  # no text need be read to tell these apart
         chunks = []
         compact = [arrow.compact(field.cells.text()) for field in key]
         for field, (text, _) in zip(key, compact, strict=True):
@@ -159,6 +161,10 @@ class Coder:
             parts, count = dense(fractions)
             codes, size = dense(dense(np.round(seconds - fractions) + 0.0)[0].astype(np.int64) * count + parts)
         return np.where(np.isnan(seconds), -1, codes), size
+
+
+def _counts_up(values: Ints | Floats) -> bool:
+    return len(values) > 1 and bool((values[1:] > values[:-1]).all())
 
 
 def _without_repeated_hour(codes: Codes, key: Key) -> Codes:
