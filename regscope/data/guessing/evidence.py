@@ -9,7 +9,7 @@ from regscope.base.errors import InputError, Question, Topic
 from regscope.base.formatting import listing
 from regscope.base.notices import Notice
 from regscope.data import vocabulary
-from regscope.data.guessing.similarity import NEAR, Similarity, similarity
+from regscope.data.guessing.similarity import LITTLE_VARIATION, NEAR, Similarity, similarity
 from regscope.data.tables.catalog import Catalog, Field
 
 _SAMPLE_ROWS = 2000
@@ -32,6 +32,11 @@ class Evidence:
 
     def is_near(self, actual: Field, other: Field) -> bool:
         return other is not actual and self.similarity(actual, other) in NEAR
+
+    def hardly_varies(self, actual: Field, field: Field) -> bool:
+        with np.errstate(all="ignore"):
+            ours, theirs = (values[np.isfinite(values)].std() for values in map(self.sample, (field, actual)))
+        return bool(ours < LITTLE_VARIATION * theirs)
 
     def distance(self, actual: Field, other: Field) -> float:
         """The mean absolute difference, or infinity if the two share no row."""

@@ -139,6 +139,9 @@ class PredictionRules:
         plainly = len(tracking) == len(self.pool) and any(self._like(field) == "follows" for field in tracking)
         if tracking and not similar and (expected or rank or plainly):
             return tracking
+        # Standardised features sit at a centred target's mean too. So many models that hardly vary would be odd.
+        if not tracking and len(similar) > 2 and all(self._evidence.hardly_varies(self._actual, f) for f in similar):
+            return []
         if tracking or (similar and rank >= (2 if len(similar) == len(self.pool) else 3)):
             likely = sorted(tracking + similar, key=lambda field: self._evidence.distance(self._actual, field))
             raise ask("predicted", f"Which columns hold predictions of {self._actual.name}?", likely, self.pool)

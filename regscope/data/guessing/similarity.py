@@ -8,6 +8,7 @@ from regscope.base.arrays import Floats
 
 Similarity = Literal["follows", "tracks", "same_scale", "unlike"]
 NEAR = ("follows", "tracks")
+LITTLE_VARIATION = 0.2  # of the actuals' standard deviation
 
 
 def similarity(actual: Floats, values: Floats) -> Similarity:
@@ -31,7 +32,9 @@ def similarity(actual: Floats, values: Floats) -> Similarity:
         # A weak model varies little, but it sits at the mean.
         centred = abs(values.mean() - actual.mean()) <= 0.5 * mean_spread
         return (
-            "same_scale" if near and (centred or values.std() > 0.2 * actual.std() or values.std() == 0) else "unlike"
+            "same_scale"
+            if near and (centred or values.std() > LITTLE_VARIATION * actual.std() or values.std() == 0)
+            else "unlike"
         )
 
 

@@ -1,7 +1,10 @@
 """Models with odd names, bounds, targets side by side, and the reasons for leaving a column out."""
 
+import pandas as pd
 import pytest
+from sklearn.datasets import make_regression
 
+import regscope
 from regscope.base.errors import Question
 from tests.data.guessing.test_roles import table
 from tests.data.reviewing import codes, dataset_of
@@ -147,3 +150,9 @@ def test_the_likely_answer_comes_first():
         with pytest.raises(Question) as raised:
             dataset_of(table(header), **roles)
         assert raised.value.choices[0] == first
+
+
+def test_standardised_features_beside_a_centred_target_are_fitted_with_no_question():
+    x, y = make_regression(500, 40, n_informative=40, noise=5, random_state=0)
+    found = regscope.review(pd.DataFrame(x).add_prefix("f").assign(target=y))
+    assert found.leader == "ols" and found.to_frame().r2.item() > 0.99
