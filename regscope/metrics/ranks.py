@@ -3,7 +3,7 @@
 import numpy as np
 
 from regscope.base.arrays import BLOCK_ROWS, Floats, Ints
-from regscope.base.parallel import for_spans
+from regscope.base.parallel import for_spans, spans
 from regscope.base.progress import checkpoint
 
 MOST_BANDS = 256  # so that a band's number fits in a byte, and sorts in linear time
@@ -28,11 +28,23 @@ def mid_ranks(values: Floats, weight: Floats | None) -> Floats:
 
 def ranks_at(places: Ints, weight: Floats | None) -> Floats:
     """The mid-ranks of the values that have these places."""
-    checkpoint()
-    sizes = np.bincount(places, weight)
-    checkpoint()
+    sizes = sums_at(places, weight)
     running = np.cumsum(sizes)
-    return np.asarray(((running - sizes / 2) / running[-1]).take(places))
+    return looked_up((running - sizes / 2) / running[-1], places)
+
+
+def sums_at(places: Ints, values: Floats | None) -> Floats:
+    """The sum of the values at each place or, with none, the count. Unlike `np.bincount`, it copies no places."""
+    sums = np.zeros(places.max() + 1)
+    for span in spans(len(places)):
+        np.add.at(sums, places[span], 1.0 if values is None else values[span])
+    return sums
+
+
+def looked_up(table: Floats, places: Ints) -> Floats:
+    found = np.empty(len(places))
+    for_spans(lambda span: table.take(places[span], out=found[span], mode="clip"), len(places))
+    return found
 
 
 def _bands(values: Floats) -> list[Ints]:

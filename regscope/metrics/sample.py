@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from regscope.base.arrays import BLOCK_ROWS, Array, Bools, Floats, Ints, locate, renumbered
+from regscope.base.arrays import BLOCK_ROWS, Array, Bools, Floats, Ints, locate
 from regscope.base.lazy import lazy
 from regscope.base.parallel import for_spans, spans
 from regscope.base.progress import checkpoint
@@ -22,6 +23,8 @@ from regscope.metrics.ranks import places_of
 
 # Where gaps are rarer than this, copying the stretches between them is twice as quick as applying a mask.
 ROWS_PER_GAP = 5_000
+
+_SORTING = threading.Lock()
 
 Column = TypeVar("Column", "Actuals", "Sample")
 
@@ -101,8 +104,11 @@ class Actuals(Surveyed):
 
     @lazy
     def places(self) -> Ints:
-        """Among the distinct values. Every model shares this sort."""
-        return places_of(self.values)
+        """Among the distinct values. Every model shares this sort, so those that ask meanwhile wait for it."""
+        with _SORTING:
+            if "places" not in vars(self):
+                vars(self)["places"] = places_of(self.values)
+        return self.places
 
     @lazy
     def effective_rows(self) -> float:
@@ -250,10 +256,9 @@ class Sample(Surveyed):
 
 
 def _placed_as(whole: Column, part: Column, chosen: Bools | Ints | slice) -> Column:
-    """Where the whole has been sorted, most of it needs no sort of its own."""
+    """Where the whole has been sorted, most of it needs no sort of its own. Some places then stay empty."""
     if "places" in vars(whole) and 2 * len(part) > len(whole):
-        places = whole.places[chosen] if isinstance(chosen, slice) else subset(whole.places, chosen)
-        vars(part)["places"] = renumbered(places, len(whole))[0]
+        vars(part)["places"] = whole.places[chosen] if isinstance(chosen, slice) else subset(whole.places, chosen)
     return part
 
 

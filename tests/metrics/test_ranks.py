@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from regscope.analysis.outliers.influence import leave_one_out
+from regscope.analysis.uncertainty.jackknife import without_each
 from regscope.base.arrays import BLOCK_ROWS
+from regscope.metrics.families.agreement import SPEARMAN
 from regscope.metrics.ranks import mid_ranks
 from regscope.metrics.sample import Actuals, Sample
+from regscope.metrics.scoring import value_of
 
 COUNT = 4 * BLOCK_ROWS + 7
 SHAPES = {
@@ -33,10 +37,14 @@ def test_a_weight_counts_as_so_many_rows(shape):
 
 
 @pytest.mark.parametrize("chosen", [slice(30, None), np.arange(100) % 7 > 0, np.arange(90)[::-1], slice(10)])
-def test_a_part_of_a_sorted_sample_has_the_places_of_its_own_values(chosen):
+def test_a_part_of_a_sorted_sample_ranks_as_if_sorted_afresh(chosen):
     actual, predicted = np.random.default_rng(2).normal(size=(2, 100)).round(1)
     sample = Sample(Actuals("y", actual, np.arange(100)), "model", predicted)
-    assert len(sample.places) == len(sample.actuals.places)
-    part = sample.take(chosen)
-    for places, values in ((part.actuals.places, actual), (part.places, predicted)):
-        np.testing.assert_array_equal(places + 1, stats.rankdata(values[chosen], "dense"))
+    assert value_of(sample, SPEARMAN) == pytest.approx(stats.spearmanr(actual, predicted)[0])
+    part, actual, predicted = sample.take(chosen), actual[chosen], predicted[chosen]
+    codes = np.arange(len(part)) % 3
+    expected = [stats.spearmanr(actual[codes != group], predicted[codes != group])[0] for group in range(3)]
+    assert value_of(part, SPEARMAN) == pytest.approx(stats.spearmanr(actual, predicted)[0])
+    assert without_each(part, SPEARMAN, codes, 3) == pytest.approx(expected)
+    expected = [stats.spearmanr(np.delete(actual, row), np.delete(predicted, row))[0] for row in range(len(part))]
+    assert leave_one_out(part, SPEARMAN) == pytest.approx(expected)

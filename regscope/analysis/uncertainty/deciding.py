@@ -9,7 +9,7 @@ import numpy as np
 
 from regscope.analysis.outliers.influence import leave_one_out
 from regscope.base.arrays import Floats, Ints
-from regscope.base.parallel import for_spans, spans
+from regscope.base.parallel import each, for_spans, spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import PROBE_ROWS
 from regscope.metrics.families.agreement import ADJUSTED_R2
@@ -103,8 +103,8 @@ def _search(leader: Sample, rival: Sample, metric: Metric) -> Ints | None:
         checkpoint()
         kept = all_but(positions, count)
         rest = leader.actuals.take(kept)
-        parts = [sample.take(kept, rest) for sample in (leader, rival)]
-        ours, theirs = (metric.badness(value_of(part, metric)) for part in parts)
+        pair = {"leader": leader, "rival": rival}
+        ours, theirs = each(lambda own: metric.badness(value_of(own.take(kept, rest), metric)), pair, count).values()
         return bool(ours >= theirs) or is_tie(ours, theirs)
 
     for order in _orders(leader, rival, metric):

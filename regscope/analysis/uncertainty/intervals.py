@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regscope.analysis.outliers.influence import leave_one_out
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.file_order import unsorted_places
 from regscope.analysis.uncertainty.grouping import LEVEL, NORMAL_CRITICAL_VALUE, Grouping, critical_value, groupings
-from regscope.analysis.uncertainty.jackknife import without_each
+from regscope.analysis.uncertainty.jackknife import MOST_ROWS_AT_ONCE, without_each
 from regscope.base.arrays import Floats
 from regscope.metrics.families.relative import WITHIN_TOLERANCE
+from regscope.metrics.families.scaled import RMSSE
 from regscope.metrics.families.sizes import MAX_ERROR, MEDAE
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
@@ -159,10 +161,13 @@ def _estimate(
         return Estimate(value, None)  # the rows say nothing of how much larger the next error could be
     if metric is MEDAE:
         return _median_estimate(sample, value, [(group, sums[UpTo(value)]) for group, sums in grouped])
-    if metric.combine is None:
-        effects = [_jackknife(sample, metric, value, group.merged(JACKKNIFE_GROUPS)) for group, _ in grouped]
-    else:
+    if metric.combine is not None:
         effects = [(group, _linearise(sample, metric, sums)) for group, sums in grouped]
+    elif metric is RMSSE or len(sample) <= MOST_ROWS_AT_ONCE:
+        effects = [_jackknife(sample, metric, value, group.merged(JACKKNIFE_GROUPS)) for group, _ in grouped]
+    else:  # among so many rows, a group's effect is the sum of those of its rows
+        of_rows = value - leave_one_out(sample, metric)
+        effects = [(group, group.totals(of_rows)) for group, _ in grouped]
     losses = [(group, sums[metric.loss]) for group, sums in grouped if metric.loss is not None]
     interval = _bounded(metric, value, _widest(effects))
     if metric is WITHIN_TOLERANCE and interval is not None and interval[0] == interval[1]:

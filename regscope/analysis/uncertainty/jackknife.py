@@ -12,10 +12,9 @@ from regscope.metrics.families.losses import D2_ABSOLUTE, D2_TWEEDIE
 from regscope.metrics.families.scaled import RMSSE, scaled_roots
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Actuals, Sample, inverse
-from regscope.metrics.scoring import value_of
 from regscope.metrics.terms import Batch, one, squared
 
-# Up to here, all the variations of a D² score fit in one table of weights. Many small samples need that speed.
+# Up to here, all the variations of a score fit in one table of weights. Many small samples need that speed.
 MOST_ROWS_AT_ONCE = 5_000
 MOST_CELLS = 100_000
 
@@ -26,9 +25,6 @@ def without_each(sample: Sample, metric: Metric, codes: Ints, count: int) -> Flo
         return _rank_correlations(sample, codes, count)
     if metric is RMSSE:
         return _scaled_errors(sample, codes, count)
-    if len(sample) > MOST_ROWS_AT_ONCE:
-        bare = replace(sample, actuals=replace(sample.actuals, sequence=None, clusters=None, series=None), ranges=None)
-        return np.array([value_of(bare.take(np.asarray(codes != group)), metric) for group in range(count)])
     weight = sample.actuals.weight
     weights = (codes != np.arange(count)[:, None]) * (1.0 if weight is None else weight / weight.max())
     return _saved_loss(sample, metric, weights)
@@ -69,6 +65,7 @@ class _Order:
     def __init__(self, places: Ints, codes: Ints, weight: Floats | None) -> None:
         checkpoint()
         self._sizes = np.bincount(places)
+        self._sizes = self._sizes[self._sizes > 0]
         self._starts = np.cumsum(self._sizes) - self._sizes
         # With the row number in its low bits, a plain sort gives the order several times sooner than argsort.
         self.rows = np.sort(places.astype(np.int64) << 32 | np.arange(len(places))) & (2**32 - 1)

@@ -73,9 +73,8 @@ def mean_is_not_zero(sample: Sample) -> str | None:
 
 
 def rank_correlation(sample: Sample) -> float:
-    weight = sample.actuals.weight
-    actuals = replace(sample.actuals, values=ranks_at(sample.actuals.places, weight))
-    ranked = replace(sample, actuals=actuals, predicted=ranks_at(sample.places, weight))
+    ours, theirs = (ranks_at(column.places, sample.actuals.weight) for column in (sample, sample.actuals))
+    ranked = replace(sample, actuals=replace(sample.actuals, values=theirs), predicted=ours)
     return float(correlation(sum_terms(ranked, CORRELATION_TERMS)))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
+from sklearn.metrics import d2_absolute_error_score
 
 from regscope.analysis.uncertainty.comparison import (
     BASELINE,
@@ -153,3 +154,17 @@ def test_the_rounding_of_large_actuals_makes_no_winner(metric):
     compared = findings({"y": y, "a": y + 0.1, "b": y - 0.1}, metric=metric)[COMPARISON]
     assert (compared.verdict, compared.gaps[compared.runner_up].value) == ("too_close", 0)
     assert len(compared.deciding.rows) == 0
+
+
+@pytest.mark.parametrize(
+    ("key", "oracle"),
+    [("spearman", lambda y, p: stats.spearmanr(y, p)[0]), ("d2_absolute_error", d2_absolute_error_score)],
+)
+def test_among_many_rows_an_interval_with_no_formula_is_as_wide_as_the_bootstrap(key, oracle):
+    random = np.random.default_rng(0)
+    actual = random.lognormal(2, 0.5, 6_000).round(1)
+    predicted = actual * random.lognormal(0, 0.3, 6_000)
+    draws = [oracle(actual[rows], predicted[rows]) for rows in random.integers(6_000, size=(400, 6_000))]
+    result = findings({"y": actual, "p": predicted}, metric=key, independent=True)
+    low, high = result[ESTIMATES].interval("p", METRICS[key])
+    assert high - low == pytest.approx(2 * 1.96 * np.std(draws), rel=0.1)
