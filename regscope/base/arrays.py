@@ -45,6 +45,16 @@ def union(row_sets: Sequence[Ints]) -> Ints:
     return rows[np.concatenate([[True], rows[1:] != rows[:-1]])] if len(rows) else rows
 
 
+def turns(marked: Bools) -> Ints:
+    """At each place, the number from 0 of the latest marked one. In blocks, as numpy holds up other threads for it."""
+    found, before = np.empty(len(marked), np.int32), -1
+    for block in blocks(len(marked)):
+        checkpoint()
+        found[block] = np.cumsum(marked[block], dtype=np.int32) + before
+        before = int(found[block.stop - 1])
+    return found
+
+
 def renumbered(codes: Ints, size: int) -> tuple[Ints, Ints]:
     """Codes below `size` in the same order but with no gaps, and the old code of each."""
     used = np.zeros(size, np.bool_)
@@ -53,6 +63,4 @@ def renumbered(codes: Ints, size: int) -> tuple[Ints, Ints]:
         used[codes[block]] = True
     if used.all():
         return codes, np.arange(size)
-    numbers = np.cumsum(used, dtype=np.int32) - 1
-    checkpoint()
-    return numbers[codes], np.flatnonzero(used)
+    return turns(used)[codes], np.flatnonzero(used)

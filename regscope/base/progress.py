@@ -7,6 +7,11 @@ from lazy attributes. Outside a job, `checkpoint` and `announce` do nothing.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
+
+Listener = Callable[[str, float | None], None]
+
+LONGEST_WAIT = 0.2  # seconds
 
 
 class Cancelled(Exception):
@@ -14,14 +19,19 @@ class Cancelled(Exception):
 
 
 class Job:
-    def __init__(self, listener: Callable[[str, float | None], None] | None = None) -> None:
+    """While `may_run` is clear, the job gives way at its checkpoints."""
+
+    def __init__(self, listener: Listener | None = None, may_run: Event | None = None) -> None:
         self.listener = listener
+        self._may_run = may_run
         self._cancelled = False
 
     def cancel(self) -> None:
         self._cancelled = True
 
     def check(self) -> None:
+        if self._may_run is not None and not self._may_run.is_set() and not self._may_run.wait(LONGEST_WAIT):
+            self._may_run.set()  # whoever wanted the way is blocked, perhaps by waiting for this very job
         if self._cancelled:
             raise Cancelled
 

@@ -52,6 +52,7 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
         self._length = 300
         self._name_letters = 6
         self._look: object = None
+        self._dressed: object = None
         self._fitted: Span | None = None
         super().__init__(orientation, maxTickLength=0)
         self.enableAutoSIPrefix(False)
@@ -76,14 +77,17 @@ class ReadableAxis(pg.AxisItem):  # type: ignore[misc]
         axis, font = self._axis, self._font
         metrics = QFontMetrics(font)
         self._name_letters = name_letters(metrics, depth)
+        label = shortened(axis.label, 200)
+        label = label if metrics.horizontalAdvance(label) < length else label.partition(" (")[0]
+        label = metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, max(length, 60))
+        if (label, theme, font) == self._dressed:  # as after most changes of size
+            return
+        self._dressed = label, theme, font
         self.setStyle(tickFont=font)
         self.setPen(theme.border)
         self.setTickPen(theme.grid)
         self.setTextPen(theme.muted)
         self.label.setFont(font)
-        label = shortened(axis.label, 200)
-        label = label if metrics.horizontalAdvance(label) < length else label.partition(" (")[0]
-        label = metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, max(length, 60))
         self.setLabel(rich(label), color=theme.muted)
 
     def fit_width(self, low: float, high: float) -> None:

@@ -13,7 +13,7 @@ from regscope.base.arrays import Ints
 from regscope.charts.axes import ReadableAxis
 from regscope.charts.items import binned_items, cloud_items, layer_items, overrun_items
 from regscope.figures import density, thinning
-from regscope.figures.figure import FARTHEST, BinnedCloud, Cloud, Curve, Figure, Ribbon, Viewport
+from regscope.figures.figure import FARTHEST, BinnedCloud, Cloud, Figure, Viewport
 from regscope.figures.theme import LIGHT, Theme
 
 Value = TypeVar("Value")
@@ -41,7 +41,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.selection = NO_ROWS
         self.zoomed = False
         self._submit = submit
-        self._long: list[Curve | Ribbon] = []
         self._items: dict[str, list[Any]] = {}
         self._axes = {side: ReadableAxis(side) for side in ("bottom", "left")}
         super().__init__(background=self.theme.card)
@@ -73,9 +72,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if theme is not self.theme:
             self.setBackground(theme.card)
         view, self.figure, self.theme = self.view, figure, theme
+        if figure.message:  # which the chart shows in place of this canvas
+            self.binned, self.zoomed = (), False
+            for group in list(self._items):
+                self._replace(group, [])
+            return
         self._dress_axes()
-        self._long = [layer for layer in figure.layers if thinning.is_long(layer)]
-        others = [layer for layer in figure.layers if not isinstance(layer, Cloud) and layer not in self._long]
+        others = [layer for layer in figure.layers if not isinstance(layer, Cloud) and layer not in figure.outlines]
         self._replace("layers", [item for layer in others for item in layer_items(layer, figure, theme, self._scale)])
         self._replace("selection", [])
         self._show_clouds(figure.binned)
@@ -105,7 +108,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def look_at(self, view: Viewport) -> bool:
         """False for a view that is too close or too wide to be drawn."""
         if self.figure.zooms == "x":
-            view = replace(view, y=thinning.height_within(self.figure.layers, view.x) or self.view.y)
+            layers = [layer for layer in self.figure.layers if layer not in self.figure.outlines]
+            layers += thinning.long_layers(self.figure, view.x)
+            view = replace(view, y=thinning.height_within(layers, view.x) or self.view.y)
         x, y = self.figure.x.to_unit(view.x).tolist(), self.figure.y.to_unit(view.y).tolist()
         spans = (view.x, view.y, x, y)
         if not all(1e-13 * max(abs(low), abs(high)) < high - low < 1e305 for low, high in spans):
@@ -150,7 +155,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._set_margins()
         self._replace("overruns", overrun_items(self.figure, self.view, self.theme, self._scale))
         pixels = round(max(self.width(), 16) * self._scale)
-        layers = [thinning.thinned(layer, self.view.x, pixels) for layer in self._long]
+        layers = [
+            thinning.thinned(layer, self.view.x, pixels) for layer in thinning.long_layers(self.figure, self.view.x)
+        ]
         self._replace(
             "long",
             [

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from regscope.base.arrays import Bools, Floats, Ints, blocks, union
 from regscope.base.progress import checkpoint
 from regscope.figures.figure import BinnedCloud, Cloud, Figure, Span, Viewport
+from regscope.figures.thinning import outlines_of
 from regscope.metrics.sample import positions_in
 
 MOST_POINTS = 10_000
@@ -34,6 +35,7 @@ def with_bins(figures: Sequence[Figure]) -> list[Figure]:
         replace(
             figure,
             binned=[binned_once(c, Viewport(figure.x.span, figure.y.span)) for c in figure.clouds if not c.strip],
+            outlines=outlines_of(figure),
         )
         for figure in figures
     ]

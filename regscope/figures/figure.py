@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -145,6 +145,7 @@ class Figure:
     message: str = ""  # shown instead of the plot, when there is nothing to draw
     can_log: bool = False
     binned: Sequence[BinnedCloud] = ()  # its clouds in the full view, once `density.with_bins` has binned them
+    outlines: Mapping[Layer, Curve | Ribbon] = field(default_factory=dict)  # of its long layers, likewise
     bands_along: Literal["x", "y"] = "y"  # the axis of those categories
     zooms: Literal["both", "x"] = "both"  # with "x", the y range follows the data in view
     square: bool = False
@@ -203,6 +204,6 @@ def _logged(layer: Layer, name: str) -> Layer:
         return layer
     fields = ("low", "high") if isinstance(layer, Ribbon) and name == "y" else (name,)
     logarithms: dict[str, Any] = {}
-    for field, values in ((field, getattr(layer, field)) for field in fields):
-        logarithms[field] = np.log10(values, out=np.full(len(values), np.nan), where=values > 0)
+    for own, values in ((own, getattr(layer, own)) for own in fields):
+        logarithms[own] = np.log10(values, out=np.full(len(values), np.nan), where=values > 0)
     return replace(layer, **logarithms)

@@ -70,8 +70,9 @@ def time_figure(result: Result, focus: str, series: int | None, title: str, cut:
     if not len(drawn):
         return Figure.blank(title, "This series has no such forecast.")
     # A total of the actuals must be of the very series that the forecasts total.
-    observed = _Totals(result, drawn if series is None and not (cut and cut.kind == "origin") else rows, clock)
-    forecast = _Totals(result, drawn, clock)
+    observed = forecast = _Totals(result, drawn, clock)
+    if cut is not None and (series is not None or cut.kind == "origin"):
+        observed = _Totals(result, rows, clock)
     marked = len(forecast.x) <= MOST_MARKED_POINTS
     models = list(dict.fromkeys([*result.ranked[: MOST_MODELS - 1], focus]))
     actual = Curve(observed.x, observed.of(actuals.values), "text", "Actual", 1.8)

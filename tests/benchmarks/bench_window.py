@@ -1,6 +1,6 @@
 """The window on large files: drawing, panning, live changes, stalls, Cancel, memory and launch.
 
-xvfb-run python tests/benchmarks/bench_window.py [drawing] [live] [features] [large] [memory] [launch]
+xvfb-run python tests/benchmarks/bench_window.py [drawing] [live] [features] [stalls] [large] [memory] [launch]
 """
 
 import compileall
@@ -29,6 +29,7 @@ from regscope.figures.theme import LIGHT
 from regscope.window.app import application
 from regscope.window.main_window import MainWindow
 from regscope.window.pages.what_if import EVERY
+from regscope.window.workspace import PAGES
 
 MILLION = 1_000_000
 SIZE = (640, 480)
@@ -40,7 +41,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 QMainWindow.paintEvent = lambda self, event: QTimer.singleShot(0, lambda: os._exit(0))
 """
 BARE = LAUNCH + "app = QApplication([]); window = QMainWindow(); window.resize(1280, 720); window.show(); app.exec()"
-OURS = LAUNCH + "from regscope.cli import main; main([])"
+OURS = LAUNCH + "from regscope.cli import program; program()"
 
 
 def seconds(action):
@@ -193,26 +194,39 @@ def features(window, folder):
         print(f"{shape} of a million rows, {name}: {figures}")
 
 
+def stalls(window, folder):
+    workspace, session, longest = window.workspace, window.session, defaultdict(list)
+    header = workspace.rows.table.horizontalHeader()
+
+    def timed(name, action):
+        longest[name].append(until_current(window, action))
+
+    for shape, options in (("plain", {}), ("day-first times", {}), ("claims", {"target": "cost"}), ("backtest", {})):
+        session.close_review()
+        timed(
+            "Loading and computing", partial(window.opening.open_path, data_file(folder, 10 * MILLION, shape), options)
+        )
+        for pages in reversed(PAGES.values()):
+            for name in (name for name, page in pages.items() if page.applies(session.result)):
+                timed("Turning to a page", partial(workspace.show_page, name))
+        timed("Showing the row table", workspace.toggle_rows)
+        timed("Sorting it", lambda: header.setSortIndicator(4, Qt.SortOrder.DescendingOrder))
+        timed("Selecting a tenth of the rows", lambda: session.select(session.result.dataset.rows[::10].copy()))
+        until_current(window, lambda: (session.select(None), workspace.toggle_rows()))
+        timed("Changing the filter", lambda: session.edit(scope={"where": ("actual>=100",)}))
+        timed(
+            "Excluding a row",
+            lambda: session.edit(exclusions=session.without_rows(session.result.dataset.rows[:1], "")),
+        )
+    for name, pairs in longest.items():
+        took, stall = np.transpose(pairs)
+        print(f"| {name} | {took.min():.1f} to {took.max():.1f} s | {stall.max() * 1000:.0f} ms |")
+
+
 def large(window, folder):
     path, workspace, session = data_file(folder, 10 * MILLION), window.workspace, window.session
-    header = workspace.rows.table.horizontalHeader()
-    steps = {
-        "loading and computing": lambda: window.opening.open_path(path, {"factor": 3}),
-        "showing the row table": workspace.toggle_rows,
-        "sorting the row table": lambda: header.setSortIndicator(4, Qt.SortOrder.DescendingOrder),
-        "selecting a million rows": lambda: session.select(session.result.dataset.rows[::10].copy()),
-        "clearing the selection": lambda: session.select(None),
-        "Outliers": lambda: workspace.show_page("In your data"),
-        "What if": lambda: workspace.show_page("What if"),
-        "Compare": lambda: workspace.show_page("Compare"),
-        "Calibration": lambda: workspace.show_page("Calibration"),
-    }
     session.close_review()
-    for name, action in steps.items():
-        took, stall = until_current(window, action)
-        print(f"ten million rows, {name}: longest stall {stall * 1000:.0f} ms, in {took:.1f} s")
-
-    until_current(window, lambda: workspace.tabs.setCurrentIndex(0))
+    until_current(window, lambda: window.opening.open_path(path, {"factor": 3}))
     figure = workspace.page.scatter.canvas.figure
     cloud, chart, plot = figure.clouds[0], shown(Chart(window.worker.submit)), shown(pg.PlotWidget())
     chart.show_figure(figure, LIGHT)
@@ -261,7 +275,7 @@ def launch(window, folder):
 
 def main():
     compileall.compile_dir(Path(regscope.__file__).parent, quiet=2)
-    benchmarks = {work.__name__: work for work in (launch, memory, live, features, large, drawing)}
+    benchmarks = {work.__name__: work for work in (launch, memory, live, features, stalls, large, drawing)}
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
         app = application()

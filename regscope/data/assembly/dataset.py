@@ -9,7 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from regscope.base.arrays import Array, Bools, Floats, Ints
+from regscope.base.arrays import Array, Bools, Floats, Ints, turns
 from regscope.base.errors import InputError
 from regscope.base.lazy import lazy
 from regscope.base.notices import Notice
@@ -107,7 +107,7 @@ class Dataset:
         kept = as_picks(np.flatnonzero(chosen).astype(np.int32))
         order = None
         if self.order is not None:
-            order = (np.cumsum(chosen, dtype=np.int32) - 1)[self.order[chosen[self.order]]]
+            order = turns(chosen)[self.order[chosen[self.order]]]
         narrowed = cache(lambda own: select(next(v.picks for v in self.views.values() if id(v.picks) == own), kept))
         return replace(
             self,
@@ -128,7 +128,7 @@ class Dataset:
         taken = {roles.actual, roles.weight, *(roles.predicted or ()), *self.pairing.columns}
         return [name for name, view in self.views.items() if view.field.name not in taken]
 
-    @property
+    @lazy
     def naming_columns(self) -> list[str]:
         """Those by which a person knows a row: its keys or id, its cluster and its date."""
         roles, spare = self.roles, self.spare_columns

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscope.base.arrays import Bools, Floats, Ints, locate
+from regscope.base.arrays import Bools, Floats, Ints, locate, turns
 from regscope.base.lazy import lazy
 from regscope.base.parallel import abandon_on_cancel, for_spans, spans
 from regscope.base.progress import checkpoint
@@ -82,7 +82,7 @@ class Timeline:
         keys = keys[order]
         is_new = np.append(True, keys[1:] != keys[:-1])[: len(order)]
         of_entry, actual = np.full(len(steps), -1, np.int32), self.actual[order]
-        of_entry[order] = np.cumsum(is_new, dtype=np.int32) - 1
+        of_entry[order] = turns(is_new)
         if is_new.all():
             return Points(keys, order, of_entry, actual, season, span // season + 2)
         starts = np.flatnonzero(is_new)

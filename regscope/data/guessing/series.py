@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from regscope.base.arrays import Floats, Ints
+from regscope.base.arrays import Floats, Ints, turns
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary
@@ -74,9 +74,8 @@ def _time_codes(times: Floats | Ints, order: Ints) -> Ints:
     """Equal times are neighbours in their order, which spares hashing them. A row with no time shares it with none."""
     if times.dtype.kind != "f":
         return dense(times)[0]
-    ascending, codes = times[order], np.zeros(len(order), np.int32)
-    checkpoint()
-    codes[order[1:]] = np.cumsum(ascending[1:] != ascending[:-1], dtype=np.int32)
+    ascending, codes = times[order], np.empty(len(order), np.int32)
+    codes[order] = turns(np.append(True, ascending[1:] != ascending[:-1]))
     return codes
 
 

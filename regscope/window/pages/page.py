@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QTimer, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QStackedWidget
+from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget
 
 from regscope.analysis.stage import Stage
 from regscope.base.errors import InputError
@@ -19,6 +19,8 @@ from regscope.window.state.session import Session
 from regscope.window.widgets.enlarged import Enlarged
 from regscope.window.widgets.layouts import STRETCH, button, column, frame, row, scrolling
 from regscope.window.widgets.plot import Plot
+
+MS_BETWEEN_TURNS = 80
 
 
 class Page(QStackedWidget):
@@ -36,6 +38,8 @@ class Page(QStackedWidget):
         self._waiting = label(role="muted")
         self._resume = button("Continue", session.resume)
         self.addWidget(frame(column(STRETCH, row(STRETCH, self._waiting, self._resume, STRETCH), STRETCH)))
+        self.forgetting = QTimer(self, singleShot=True)
+        self.forgetting.timeout.connect(self._forget_other_rows)
         session.changed.connect(self.refresh)
 
     @staticmethod
@@ -45,7 +49,10 @@ class Page(QStackedWidget):
 
     def lay_out(self, layout: QLayout) -> None:
         layout.setContentsMargins(10, 8, 10, 10)
-        self.addWidget(scrolling(frame(layout)))
+        # From the outside in, because Qt styles every widget anew each time that it changes parents.
+        content = QFrame()
+        self.addWidget(scrolling(content))
+        content.setLayout(layout)
 
     def draw(self, result: Result) -> None:
         raise NotImplementedError
@@ -61,8 +68,11 @@ class Page(QStackedWidget):
     @Slot()
     def refresh(self) -> None:
         session, result = self.session, self.session.result
-        if self._result is not None and (result is None or result.dataset is not self._result.dataset):
-            self._forget()
+        if result is None or self.isVisible():
+            self._forget_other_rows()
+        elif self._has_other_rows and not self.forgetting.isActive():
+            # Taking plots apart is slow, so the hidden pages take turns, after the visible one.
+            self.forgetting.start(MS_BETWEEN_TURNS * (1 + self.window().findChildren(Page).index(self)))
         if result is None or not self.isVisible():
             return
         self.show_settings()
@@ -115,6 +125,17 @@ class Page(QStackedWidget):
             # What stood here before is of another model or axis, so it must not stay after a cancel.
             cancelled = partial(present, [Figure.blank("", "This was cancelled.")] * count)
             self.session.worker.submit(lane, job, present, interrupted=cancelled)
+
+    @property
+    def _has_other_rows(self) -> bool:
+        result = self.session.result
+        return self._result is not None and (result is None or result.dataset is not self._result.dataset)
+
+    @Slot()
+    def _forget_other_rows(self) -> None:
+        self.forgetting.stop()
+        if self._has_other_rows:
+            self._forget()
 
     def _forget(self) -> None:
         """Let go of another file's rows, so that they neither show nor stay in memory."""

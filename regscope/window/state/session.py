@@ -297,10 +297,11 @@ class Session(QObject):
             from regscope.study.run import run
 
             def report(part: Result) -> None:
-                worker.post(partial(hold, part))
+                worker.post(partial(hold, _with_lists(part)))
 
             document.cache = document.cache or Cache()
-            return run(request.spec, _with_answer(request.stages), request.cache or document.cache, report, focus)
+            stages = _with_answer(request.stages)
+            return _with_lists(run(request.spec, stages, request.cache or document.cache, report, focus))
 
         worker.submit(REVIEW, job, partial(self._show, request, finished=True), partial(self._fail, request))
 
@@ -326,6 +327,7 @@ class Session(QObject):
             )
             self.open(replace(request.spec, exclusions=()), afresh)
             return
+        self.worker.give_way()
         request.shown, request.part = True, None
         document.history, document.cache = request.history, request.cache or document.cache
         self.document, self.result = document, result
@@ -371,6 +373,12 @@ class Session(QObject):
         self._complete()
         self.failed.emit(error, request)
         self.changed.emit()
+
+
+def _with_lists(result: Result) -> Result:
+    """The dataset remembers these lists of columns, which take a look at the rows. The window then need not."""
+    result.dataset.choosable_columns(*result.dataset.naming_columns)
+    return result
 
 
 def _with_answer(stages: Stages) -> Stages:

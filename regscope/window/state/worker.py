@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
 from regscope.base.progress import Cancelled, Job, current_job
 
 Value = TypeVar("Value")
 
 NICENESS = 10
+MS_TO_PAINT = 1  # a timer waits for the events that are due
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,10 @@ class Worker(QObject):
         self._wanted: dict[Hashable, _Order] = {}
         self._threads: dict[Hashable, threading.Thread] = {}
         self._closed = False
+        self._may_run = threading.Event()
+        self._may_run.set()
+        self._resuming = QTimer(self, singleShot=True, interval=MS_TO_PAINT)
+        self._resuming.timeout.connect(self._may_run.set)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -64,7 +69,7 @@ class Worker(QObject):
             return
         self.cancel(lane)
         self._wanted[lane] = _Order(
-            work, done, failed or self.failed.emit, interrupted, Job(partial(self._heard, lane))
+            work, done, failed or self.failed.emit, interrupted, Job(partial(self._heard, lane), self._may_run)
         )
         if lane not in self._threads:
             self._start(lane)
@@ -72,6 +77,11 @@ class Worker(QObject):
     def post(self, callback: Callable[[], None]) -> None:
         """From inside a job: call back on the GUI thread, if the job is still wanted by then."""
         self._send(partial(self._call_if_wanted, current_job.get(), callback))
+
+    def give_way(self) -> None:
+        """Hold every job until what is about to be shown is painted, which takes three times as long beside them."""
+        self._may_run.clear()
+        self._resuming.start()
 
     def cancel(self, lane: Hashable) -> None:
         if order := self._wanted.pop(lane, None):

@@ -64,15 +64,14 @@ class GridView(QTableView):
             * details
             for at in range(len(grid.header))
         ]
-        self._widths = {
-            stacked: [self._width_of(at, stacked) for at in range(len(grid.header))] for stacked in (False, True)
-        }
+        widths = [self._column_widths(at) for at in range(len(grid.header))]
+        self._widths = {stacked: [own[stacked] for own in widths] for stacked in (False, True)}
         self.fit()
         self.verticalScrollBar().setValue(scrolled)
 
     def fonts(self, cell: Cell) -> tuple[QFont, QFont]:
         main, quiet = QFont(self.font()), QFont(self.font())
-        main.setWeight(QFont.Weight.DemiBold if cell.best or cell.passes is False else QFont.Weight.Normal)
+        main.setWeight(QFont.Weight.DemiBold if _is_bold(cell) else QFont.Weight.Normal)
         quiet.setPixelSize(11)
         return main, quiet
 
@@ -111,15 +110,19 @@ class GridView(QTableView):
     def _choose(self, index: QModelIndex) -> None:
         self.chosen.emit(index.row(), index.column())
 
-    def _width_of(self, at: int, stacked: bool) -> int:
-        def width(cell: Cell) -> int:
-            main = QFontMetrics(self.fonts(cell)[0])
-            text = main.horizontalAdvance(_shown(cell)) + (KEY_WIDTH if cell.model else 0)
-            return max(text, self.detail_widths[at] - PADDING) if stacked else text + self.detail_widths[at]
-
-        widest = max((width(line[at]) for line in self.grid.rows[:ROWS_MEASURED]), default=0)
+    def _column_widths(self, at: int) -> dict[bool, int]:
+        """With the details beside their values, and beneath them."""
+        plain, bold = (QFontMetrics(self.fonts(Cell("", best=best))[0]) for best in (False, True))
+        texts = [
+            (bold if _is_bold(cell) else plain).horizontalAdvance(_shown(cell)) + (KEY_WIDTH if cell.model else 0)
+            for cell in (line[at] for line in self.grid.rows[:ROWS_MEASURED])
+        ]
+        text, detail, heading = max(texts, default=0), self.detail_widths[at], heading_width(self, at)
         is_remark = at == len(self.grid.header) - 1 and not self.cells.numeric[at]
-        return max(heading_width(self, at), widest if is_remark else min(widest, WIDEST_CELL)) + 2 * PADDING + 2
+        return {
+            stacked: max(heading, widest if is_remark else min(widest, WIDEST_CELL)) + 2 * PADDING + 2
+            for stacked, widest in ((False, text + detail), (True, max(text, detail - PADDING)))
+        }
 
     def fit(self) -> None:
         """When room is short, details go beneath their values, and then the first column gives way."""
@@ -191,6 +194,10 @@ class CellPainter(QStyledItemDelegate):
         painter.setPen(QColor(theme.muted))
         painter.drawText(quiet_area, side if view.stacked else LEFT, detail)
         painter.restore()
+
+
+def _is_bold(cell: Cell) -> bool:
+    return cell.best or cell.passes is False
 
 
 def _shown(cell: Cell) -> str:

@@ -8,6 +8,7 @@ from regscope.base.progress import checkpoint
 from regscope.data.readers.splitting import Splitter
 from regscope.qt.log import log_path
 from regscope.study import run as running
+from regscope.window.widgets.plot import Plot
 from tests.window.driver import LEFT, ONE_ROW_DECIDES, csv_of
 
 
@@ -177,3 +178,35 @@ def test_a_checkpoint_stops_any_job_that_is_cancelled(app):
     release.set()
     app.settle()
     assert not passed
+
+
+def test_jobs_give_way_until_the_window_has_had_its_turn(app, monkeypatch):
+    monkeypatch.setattr("regscope.base.progress.LONGEST_WAIT", 60)
+    worker, started, passed = app.window.worker, threading.Event(), threading.Event()
+    worker.give_way()
+    worker.submit("lane", lambda: (started.set(), checkpoint(), passed.set()), lambda _: None)
+    assert started.wait(30) and not passed.wait(0.05)
+    app.settle()
+    assert passed.is_set()
+
+
+def test_a_job_that_gives_way_goes_on_if_the_window_is_blocked(app):
+    worker, passed = app.window.worker, threading.Event()
+    worker.give_way()
+    worker.submit("lane", lambda: (checkpoint(), passed.set()), lambda _: None)
+    assert passed.wait(30)
+
+
+def test_a_hidden_page_never_shows_the_rows_from_before_a_filter_and_soon_lets_them_go(app):
+    lines = "".join(f"{row},{row * 1.1 + row % 3},{row + row % 5}\n" for row in range(1, 61))
+    app.open_path(app.write(f"actual,pred_a,pred_b\n{lines}", "rows.csv"))
+    for name in ("Compare", "In your data", "Overview"):
+        app.workspace.show_page(name)
+        app.settle()
+    compare, outliers = (app.workspace.pages[name].findChildren(Plot) for name in ("Compare", "In your data"))
+    app.window.session.edit(scope={"where": ("actual>30",)})
+    app.settle()
+    app.workspace.show_page("Compare")
+    app.settle()
+    assert max(len(cloud.rows) for plot in compare for cloud in plot.canvas.figure.clouds) == 30
+    app.qtbot.waitUntil(lambda: not any(plot.canvas.figure.layers for plot in outliers))
