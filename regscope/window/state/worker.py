@@ -11,14 +11,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal, Slot
 
 from regscope.base.progress import Cancelled, Job, current_job
 
 Value = TypeVar("Value")
 
 NICENESS = 10
-MS_TO_PAINT = 1  # a timer waits for the events that are due
+# Laying out and painting take several turns of the event loop. They are over once a timer ticks on time.
+MS_PER_TICK, MS_ON_TIME = 2, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,9 @@ class Worker(QObject):
         self._closed = False
         self._may_run = threading.Event()
         self._may_run.set()
-        self._resuming = QTimer(self, singleShot=True, interval=MS_TO_PAINT)
-        self._resuming.timeout.connect(self._may_run.set)
+        self._resuming = QTimer(self, interval=MS_PER_TICK, timerType=Qt.TimerType.PreciseTimer)
+        self._resuming.timeout.connect(self._resume_if_quiet)
+        self._since_tick = QElapsedTimer()
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -81,6 +83,7 @@ class Worker(QObject):
     def give_way(self) -> None:
         """Hold every job until what is about to be shown is painted, which takes three times as long beside them."""
         self._may_run.clear()
+        self._since_tick.start()
         self._resuming.start()
 
     def cancel(self, lane: Hashable) -> None:
@@ -106,6 +109,12 @@ class Worker(QObject):
         for thread in self._threads.values():
             thread.join(max(0, deadline - time.monotonic()))
         return not any(thread.is_alive() for thread in self._threads.values())
+
+    @Slot()
+    def _resume_if_quiet(self) -> None:
+        if self._since_tick.restart() <= MS_ON_TIME or self._may_run.is_set():
+            self._resuming.stop()
+            self._may_run.set()
 
     def _start(self, lane: Hashable) -> None:
         order = self._wanted[lane]
