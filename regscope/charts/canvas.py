@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt, QTimer, Slot
-from PySide6.QtGui import QFont, QResizeEvent
+from PySide6.QtGui import QFont, QPaintEvent, QResizeEvent
 
 from regscope.base.arrays import Ints
 from regscope.charts.axes import ReadableAxis
@@ -44,6 +44,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._items: dict[str, list[Any]] = {}
         self._axes = {side: ReadableAxis(side) for side in ("bottom", "left")}
         super().__init__(background=self.theme.card)
+        self._resized = QTimer(self, singleShot=True, interval=0)
+        self._resized.timeout.connect(self._fit_to_size)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
         plot = pg.PlotItem(viewBox=self.box, axisItems=self._axes, enableMenu=False)
@@ -144,8 +146,25 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return QSize(160, 110)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if event is not None and self._items:
+        """A page settles its layout in several steps, so a plot that is on show follows only the last of them."""
+        if event is None:  # from pyqtgraph itself
+            super().resizeEvent(event)
+        elif self.isVisible() and self._items:
+            self._resized.start()
+        else:
+            self._fit_to_size()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._resized.isActive():
+            self._fit_to_size()
+        super().paintEvent(event)
+
+    @Slot()
+    def _fit_to_size(self) -> None:
+        self._resized.stop()
+        self._set_margins()  # first, or those of a larger size would keep the plot from shrinking
+        super().resizeEvent(None)
+        if self._items:
             self._dress_axes()
             self._axes["left"].fit_width(*self.view.y)
             self._follow_view()
