@@ -20,13 +20,15 @@ FIRST_ROW = 1  # a frame has no header line
 PREDICTORS = 2
 PARAMETERS = Parameters(quantile=0.8, huber_delta=1.5, tweedie_power=1.5, tolerance=0.15)
 
+DEFAULTS = tuple(metric for metric in METRICS.values() if metric.tier == "default")
+
 
 def samples_of(actual, *predictions, weight=None, clusters=None, predictors=PREDICTORS):
     """Models a, b… on shared actuals, numbered as the rows of a frame and in order of time."""
     count = len(actual)
     weight = None if weight is None else np.asarray(weight, float)
     values, rows = np.asarray(actual, float), np.arange(count)
-    scales = Scales(lambda: ([np.mean(abs(np.diff(values)))], [np.mean(np.diff(values) ** 2)]))
+    scales = Scales(lambda: [[np.sum(abs(np.diff(values)) ** power) / max(count - 1, 1)] for power in (1, 2)])
     actuals = Actuals("y", values, rows + FIRST_ROW, weight, rows, clusters, rows * 0, scales)
     return [
         Sample(actuals, chr(ord("a") + place), np.asarray(predicted, float), predictors, PARAMETERS)

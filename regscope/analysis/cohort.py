@@ -75,6 +75,10 @@ class Cohort:
     def of_scored(self, values: Array) -> Array:
         return subset(self.of_kept(values), self.held_out)
 
+    def scored_of_whole(self, values: Array) -> Array:
+        """From values for the whole file, before any filter."""
+        return self.of_scored(self.dataset.of_whole(values))
+
     def features(self, chosen: Bools | None = None) -> Features:
         """Those of the kept rows, or of the `chosen` ones among them."""
         return {name: subset(self.of_kept(values), chosen) for name, values in self.dataset.features.items()}

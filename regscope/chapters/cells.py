@@ -9,7 +9,7 @@ import numpy as np
 
 from regscope.analysis.uncertainty.intervals import Interval
 from regscope.base.arrays import Ints
-from regscope.base.formatting import DASH, brief, counted
+from regscope.base.formatting import DASH, brief, counted, number
 from regscope.chapters.blocks import Block, Cell, Grid, Prose
 from regscope.chapters.names import named_or_counted
 from regscope.metrics.families.sizes import MAE, MEAN_ERROR
@@ -35,6 +35,10 @@ def count_cell(count: int) -> Cell:
 
 def finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
+
+
+def number_cell(value: float | None, signed: bool = False) -> Cell:
+    return Cell(number(value, signed=signed), finite(value))
 
 
 def score_cell(metric: Metric, scores: Scores) -> Cell:

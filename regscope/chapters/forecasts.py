@@ -8,9 +8,9 @@ from regscope.analysis.forecasts.breakdown import BY_SERIES, COURSES
 from regscope.analysis.forecasts.drift import DRIFT, drift_sentence
 from regscope.analysis.forecasts.naive import NAIVE, AgainstNaive
 from regscope.analysis.forecasts.totals import TOTALS
-from regscope.base.formatting import counted, listing, number, percent
+from regscope.base.formatting import counted, listing, percent
 from regscope.chapters.blocks import Audience, Block, Cell, Grid, Plots, Prose
-from regscope.chapters.cells import count_cell, header, marked_best, model_cell, score_cell
+from regscope.chapters.cells import count_cell, header, marked_best, model_cell, number_cell, score_cell
 from regscope.chapters.chapter import Chapter, Json, gap_json, values_json
 from regscope.chapters.naive import naive_table
 from regscope.figures.figure import Figure
@@ -45,17 +45,13 @@ def series_table(result: Result, most: int) -> Grid | None:
         return None
     columns = (found.counts[:most], found.shares[:most], found.mae[:most], found.mean_error[:most])
     rows = [
-        [Cell(name), count_cell(count), Cell(percent(share), share), _number(mae), _number(lean, signed=True)]
+        [Cell(name), count_cell(count), Cell(percent(share), share), number_cell(mae), number_cell(lean, signed=True)]
         for name, count, share, mae, lean in zip(found.names, *(own.tolist() for own in columns), strict=False)
     ]
     titles = header([listing(result.dataset.roles.series or ["Series"]), "Rows", "Share of error", "MAE", "Mean error"])
     cut = f"These are {most} of {len(found.codes):,}. " if most < len(found.codes) else ""
     caption = f"{cut}Errors count as they do in {result.metric.name}."
     return Grid(f"The series that cost {found.model} most", titles, rows, caption)
-
-
-def _number(value: float, signed: bool = False) -> Cell:
-    return Cell(number(value, signed=signed), value if value == value else None)
 
 
 def totals_table(result: Result) -> Grid | None:

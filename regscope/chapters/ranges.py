@@ -7,7 +7,7 @@ from functools import partial
 from regscope.analysis.coverage import COVERAGES, Coverage, coverage_sentence
 from regscope.base.formatting import DASH, counted, listing, number, percent
 from regscope.chapters.blocks import Audience, Block, Cell, Grid, Plots, Prose
-from regscope.chapters.cells import count_cell, finite, header, model_cell, show_interval
+from regscope.chapters.cells import count_cell, header, model_cell, number_cell, show_interval
 from regscope.chapters.chapter import Chapter, Json, rows_json
 from regscope.figures.figure import Figure
 from regscope.figures.placement import PREDICTED
@@ -60,7 +60,7 @@ def range_table(lines: list[tuple[str, Coverage]]) -> Grid | None:
                 metric=COVERAGE,
                 interval=own.interval,
             ),
-            *map(_number, (own.width, own.score)),
+            *map(number_cell, (own.width, own.score)),
             Cell(f"×{number(own.widening, 3)}", own.widening) if own.widening else Cell(DASH),
             count_cell(len(own.crossed)),
             count_cell(own.count),
@@ -75,15 +75,11 @@ def range_table(lines: list[tuple[str, Coverage]]) -> Grid | None:
 
 def quantile_table(result: Result, model: str) -> Grid | None:
     rows = [
-        [Cell(f"{at:g}", at), Cell(percent(own.share), own.share, metric=COVERAGE), _number(own.pinball)]
+        [Cell(f"{at:g}", at), Cell(percent(own.share), own.share, metric=COVERAGE), number_cell(own.pinball)]
         for at, own in result[COVERAGES][model].quantiles.items()
     ]
     titles = header(["Quantile", "Actuals at or below", "Pinball loss"])
     return Grid(f"Quantiles of {model}", titles, rows) if rows else None
-
-
-def _number(value: float | None) -> Cell:
-    return Cell(number(value), finite(value))
 
 
 def _figures(result: Result, model: str, level: Level) -> list[Figure]:

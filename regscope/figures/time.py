@@ -9,7 +9,7 @@ import numpy as np
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.forecasts.breakdown import COURSES, MOST_MODELS, Course
 from regscope.analysis.stage import Stage
-from regscope.base.arrays import Array, Floats, Ints
+from regscope.base.arrays import Floats, Ints
 from regscope.data.assembly.conditions import spelled
 from regscope.data.forecast.timeline import Timeline
 from regscope.data.tables.keys import combined, distinct_values
@@ -35,10 +35,10 @@ class Cut:
 def cuts(cohort: Cohort) -> list[Cut]:
     """Empty where each time of a series has one forecast."""
     timeline, origin = _timeline(cohort), cohort.dataset.roles.origin
-    points = _scored(cohort, timeline.points().of_entry)
+    points = cohort.scored_of_whole(timeline.points().of_entry)
     if timeline.ahead is None or np.bincount(points + 1)[1:].max(initial=0) <= 1:
         return []
-    found = [Cut("horizon", value, f"Horizon {value:g}") for value in _distinct(_scored(cohort, timeline.ahead))]
+    found = [Cut("horizon", value, f"Horizon {value:g}") for value in _distinct(cohort.scored_of_whole(timeline.ahead))]
     found.sort(key=lambda cut: cut.value < 1)  # so that the first is a forecast
     if origin and found:
         origins = _distinct(_origins(cohort))[::-1]
@@ -58,13 +58,13 @@ def time_figure(result: Result, focus: str, series: int | None, title: str, cut:
     """One series or, for None, the total of all."""
     timeline, actuals = _timeline(result.cohort), result.cohort.actuals
     assert actuals.series is not None
-    clock = _scored(result.cohort, timeline.clock)
+    clock = result.cohort.scored_of_whole(timeline.clock)
     rows = np.flatnonzero(np.isfinite(clock) if series is None else (actuals.series == series) & np.isfinite(clock))
     drawn = rows
     if cut is not None:
         assert timeline.ahead is not None
         drawn = rows[
-            (_origins(result.cohort) if cut.kind == "origin" else _scored(result.cohort, timeline.ahead))[rows]
+            (_origins(result.cohort) if cut.kind == "origin" else result.cohort.scored_of_whole(timeline.ahead))[rows]
             == cut.value
         ]
     if not len(drawn):
@@ -162,10 +162,6 @@ def _time_axis(result: Result, places: list[Floats]) -> Axis:
 def _timeline(cohort: Cohort) -> Timeline:
     assert cohort.dataset.timeline is not None
     return cohort.dataset.timeline
-
-
-def _scored(cohort: Cohort, values: Array) -> Array:
-    return cohort.of_scored(cohort.dataset.of_whole(values))
 
 
 def _origins(cohort: Cohort) -> Floats:

@@ -50,7 +50,6 @@ METRICS = {
         ranges.CRPS,
     )
 }
-DEFAULTS = tuple(metric for metric in METRICS.values() if metric.tier == "default")
 FOR_FORECASTS = (relative.WAPE.key, relative.PERCENT_BIAS.key)
 
 

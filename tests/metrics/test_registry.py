@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from regscope.base.errors import InputError
-from regscope.metrics.registry import DEFAULTS, METRICS, computed_metrics, find_metric, shown_metrics
-from tests.core_support import ORACLES, ordinary, sample_of, values_of
+from regscope.metrics.registry import METRICS, computed_metrics, find_metric, shown_metrics
+from tests.core_support import DEFAULTS, ORACLES, ordinary, sample_of, values_of
 
 # The power of the unit in which each metric is measured. None: no rescaling law holds.
 POWERS = {

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from regscope.metrics.registry import DEFAULTS, METRICS
+from regscope.metrics.registry import METRICS
 from regscope.metrics.revision import Revision
 from regscope.metrics.scoring import score
-from tests.core_support import ordinary, sample_of
+from tests.core_support import DEFAULTS, ordinary, sample_of
 
 COUNT = 105_000
 SHOWN = [*DEFAULTS, METRICS["nmae"]]

@@ -60,9 +60,9 @@ def test_scores_agree_with_other_libraries(shape):
     left = np.delete(actual, [3, ODD_ROW]), np.delete(predicted, [3, ODD_ROW])
     expected = {m.key: ORACLES[m.key](*left, None) for m in CHECKED}
     for key, power in (("mase", 1), ("rmsse", 2)):  # the scale stays that of all rows
-        expected[key] = (np.mean(abs(left[0] - left[1]) ** power) / np.mean(abs(np.diff(actual)) ** power)) ** (
-            1 / power
-        )
+        with np.errstate(over="ignore"):
+            ratio = np.mean(abs(left[0] - left[1]) ** power) / np.mean(abs(np.diff(actual)) ** power)
+        expected[key] = ratio ** (1 / power)
     expected["rmsse"] = expected["rmsse"] or np.nan  # the squared changes have overflowed
     assert found == pytest.approx(expected, rel=1e-10, nan_ok=True)
 

@@ -86,8 +86,8 @@ def courses(scoring: Scoring, metric: Metric, focus: str | None) -> Courses | No
         values = {name: np.array([as_float(own[at][metric.key]) for at in order]) for name, own in scores.items()}
         return Course(by, distinct[order], values)
 
-    period, starts = _periods(timeline, cohort.of_scored(cohort.dataset.of_whole(timeline.clock)))
-    ahead = None if timeline.ahead is None else cohort.of_scored(cohort.dataset.of_whole(timeline.ahead))
+    period, starts = _periods(timeline, cohort.scored_of_whole(timeline.clock))
+    ahead = None if timeline.ahead is None else cohort.scored_of_whole(timeline.ahead)
     return Courses(
         course(period, starts, MOST_PERIODS + 1), None if ahead is None else course("horizon", ahead, MOST_HORIZONS)
     )

@@ -47,7 +47,7 @@ class Trends:
         timeline, series = cohort.dataset.forecast, self._actuals.series
         self._series = self._strata = None if timeline is None or series is None else combined([series])
         if timeline is not None and timeline.ahead is not None and self._series is not None:
-            ahead = cohort.of_scored(cohort.dataset.of_whole(timeline.ahead))[positions]
+            ahead = cohort.scored_of_whole(timeline.ahead)[positions]
             self._strata = combined([self._series, np.unique(ahead, return_inverse=True)[1]])
         distinct, turns = np.unique(times, return_inverse=True)
         count = min(len(distinct), MOST_RUNS)

@@ -39,7 +39,7 @@ def naive_forecasts(cohort: Cohort, season: int) -> Floats:
         points = timeline.points().of_entry
         wrong = dataset.whole.rows.searchsorted(np.concatenate(cohort.excluded))
         known[:-1][np.isin(points, points[wrong])] = np.nan
-    return np.asarray(known[cohort.of_scored(dataset.of_whole(timeline.naive(season)))])
+    return np.asarray(known[cohort.scored_of_whole(timeline.naive(season))])
 
 
 def against_naive(scoring: Scoring, metric: Metric, independent: bool) -> AgainstNaive | None:
