@@ -16,13 +16,12 @@ def naive_sentence(result: Result, model: str) -> str:
     found, timeline = result[NAIVE], result.dataset.timeline
     if found is None or timeline is None or model not in found.gaps:
         return ""
-    sentence, gap = f"{model} {_verdict(result, found, model, naive_name(result))}", found.gaps[model]
-    if gap.is_lead and (seasonal := found.seasonal) is not None and model in seasonal.gaps:
-        name = f"the seasonal one, from {counted(seasonal.season, timeline.steps.period)} before"
-        return (
-            f"{sentence}, {'and' if seasonal.gaps[model].is_lead else 'but'} {_verdict(result, seasonal, model, name)}."
-        )
-    if timeline.ahead is None and not gap.is_lead:
+    if found.gaps[model].is_lead and (seasonal := found.seasonal) is not None and model in seasonal.gaps:
+        name = f"the seasonal one from {counted(seasonal.season, timeline.steps.period)} before"
+        joiner = "and" if seasonal.gaps[model].is_lead else "but"
+        return f"{model} clearly beats the naive forecast, {joiner} {_verdict(result, seasonal, model, name)}."
+    sentence = f"{model} {_verdict(result, found, model, naive_name(result))}"
+    if timeline.ahead is None and not found.gaps[model].is_lead:
         lag = counted(found.season, timeline.steps.period)
         return f"{sentence}, which is a hard test if it forecasts more than {lag} ahead."
     return f"{sentence}."

@@ -131,7 +131,10 @@ def fitted_ticks(
         letters = most_letters if upright else max(7, int(size / len(ticks)) // metrics.averageCharWidth() - 1)
         ticks = [(at, shortened(text, letters)) for at, text in ticks]
     widest = metrics.height() - 3 if upright else max((metrics.horizontalAdvance(t) for _, t in ticks), default=0) + 6
-    return ticks[:: max(1, math.ceil(widest * len(ticks) / max(size + widest / 2, 1)))]
+    if axis.names or len(ticks) < 2:
+        return ticks[:: max(1, math.ceil(widest * len(ticks) / max(size + widest / 2, 1)))]
+    apart = (ticks[-1][0] - ticks[0][0]) / (high - low) * size / (len(ticks) - 1)
+    return ticks[:: min(max(1, math.ceil(widest / max(apart, 1))), len(ticks) - 1)]
 
 
 def _enough(ticks_for: Callable[[int], list[tuple[float, str]]], most: int) -> list[tuple[float, str]]:

@@ -114,7 +114,7 @@ def test_beating_yesterday_is_not_enough_where_last_week_is_the_better_guess(noi
     assert (seasonal["season"], seasonal["rows"]) == (7, 393)
     assert seasonal["naive_scores"] == pytest.approx(frame.actual.diff(7).abs().mean())
     assert seasonal == reviewed(frame, metric="mae", season=7)["against_naive"]
-    assert f"{verdict} the seasonal one, from 7 days before" in " ".join(str(review).split())
+    assert f"{verdict} the seasonal one from 7 days before" in " ".join(str(review).split())
 
 
 @pytest.mark.parametrize("frame", [daily_sales(0), daily_sales(0, 9_000), daily_sales(10, 12)])
