@@ -16,7 +16,7 @@ from regscope.base.progress import checkpoint
 Reader = Callable[[slice | Ints], Floats]
 
 PROBE_ROWS = 20_000
-MOST_ROWS_SORTED = 5 * PROBE_ROWS
+MOST_ROWS_SORTED = 2 * PROBE_ROWS
 # Over four standard errors of a quantile of the probe, so that the bracket nearly always holds the answer.
 BRACKET_MARGIN = 0.015
 

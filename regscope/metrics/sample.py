@@ -162,6 +162,8 @@ class Known:
     brackets: dict[bool, Bracket] = field(default_factory=dict)  # of the errors, by whether they are signed
     median: float | None = None  # of the absolute errors
     largest: float | None = None  # likewise
+    # By the key of a metric that has no formula. Its interval, the deciding rows and the influence all read this.
+    without_each_row: dict[str, Floats] = field(default_factory=dict)
 
     def keep(self, found: Bracket, signed: bool = False) -> None:
         """The last one serves again, as the median, its interval and the scenarios all lie close."""

@@ -75,15 +75,18 @@ def _reader(sample: Sample, metric: Metric) -> Reader:
 
     if metric is MEDAE:
         return _medians(sample).__getitem__
-    if metric is MAX_ERROR:
-        values = np.full(len(sample), value_of(sample, metric))
-        doubtful = _extreme_rows(sample, sample.absolute_errors())
-    elif metric.combine is None:
-        values, doubtful = without_each_row(sample, metric)
-    else:
+    if metric.combine is not None:
         return _from_sums(sample, metric, afresh)
-    values[doubtful] = [*map(afresh, np.flatnonzero(doubtful).tolist())]
-    return values.__getitem__
+    known = sample.known.without_each_row
+    if metric.key not in known:
+        if metric is MAX_ERROR:
+            values = np.full(len(sample), value_of(sample, metric))
+            doubtful = _extreme_rows(sample, sample.absolute_errors())
+        else:
+            values, doubtful = without_each_row(sample, metric)
+        values[doubtful] = [*map(afresh, np.flatnonzero(doubtful).tolist())]
+        known[metric.key] = values
+    return known[metric.key].__getitem__
 
 
 def _from_sums(sample: Sample, metric: Metric, afresh: Callable[[int], float]) -> Reader:
