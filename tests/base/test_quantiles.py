@@ -51,6 +51,6 @@ def test_one_row_with_most_of_the_weight_is_the_median():
 def test_a_bracket_follows_values_that_leave_and_join(shape):
     values = SHAPES[shape](np.random.default_rng(0), LARGE)
     left = bracket(values.__getitem__, LARGE, None, 0.48, 0.52).without(values[::40])
-    rest, more = np.delete(values, np.s_[::40]), values[:3_000] + 0.3
+    rest, more = np.delete(values, np.s_[::40]), values[: LARGE // 34] + 0.3
     assert left.median == pytest.approx(np.median(rest), rel=1e-14)
     assert left.joined_by(more).median == pytest.approx(np.median([*rest, *more]), rel=1e-14)
