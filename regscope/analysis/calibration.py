@@ -17,7 +17,13 @@ from regscope.base.arrays import Floats, Ints
 from regscope.base.formatting import brief, percent
 from regscope.base.notices import Notice, Remedy
 from regscope.base.parallel import spans
-from regscope.metrics.families.agreement import error_centred, error_squares, predicted_centred, predicted_squares
+from regscope.metrics.families.agreement import (
+    actual_value,
+    error_centred,
+    error_squares,
+    predicted_centred,
+    predicted_squares,
+)
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Batch, Sums, Term, code_sums, one
 
@@ -61,6 +67,10 @@ class Bin:
     actual: float
     interval: Interval | None  # of the mean actual, given the predictions
     spread: float  # the standard deviation of the errors
+
+
+def predicted_value(batch: Batch) -> Floats:
+    return batch.predicted
 
 
 def error_by_prediction(batch: Batch) -> Floats:
@@ -137,23 +147,22 @@ def bins(sample: Sample, groups: Sequence[Grouping]) -> list[Bin]:
         return [sums[term].reshape(-1, count).T for term in terms]
 
     with np.errstate(all="ignore"):
-        first = by_bin_and_group(groups[0], one, error_centred, predicted_centred, error_squares)
+        # The means are not centred, or that of a bin of zeros would be rounding, and its ratio enormous.
+        first = by_bin_and_group(groups[0], one, error_centred, error_squares, predicted_value, actual_value)
         split = [first[:2], *(by_bin_and_group(group, one, error_centred) for group in groups[1:])]
-        weights, totals, predicted, squares = np.sum(first, axis=2)
+        weights, totals, squares, predicted, observed = np.sum(first, axis=2)
         rows = weights if actuals.weight is None else np.bincount(codes, minlength=count)
         found, ends = [], [*starts[1:].tolist(), sample.extremes[1]]
         for at in np.flatnonzero(weights).tolist():
-            lean, centre = totals[at] / weights[at], predicted[at] / weights[at]
+            lean, mean, actual = (float(sums[at] / weights[at]) for sums in (totals, predicted, observed))
             half = np.max(
                 [
                     replace(group, part=shares[at] / weights[at]).half_width(errors[at] / weights[at])
                     for group, (shares, errors) in zip(groups, split, strict=True)
                 ]
             )
-            actual = float(actuals.mean + centre + lean)
-            spread = float(np.sqrt(np.maximum(squares[at] / weights[at] - lean**2, 0)))
-            if math.isfinite(actual + spread):
-                mean = float(sample.mean + centre)
+            spread = float(np.sqrt(np.maximum(squares[at] / weights[at] - np.square(lean), 0)))
+            if math.isfinite(actual + spread + mean):
                 found.append(
                     Bin(float(starts[at]), ends[at], int(rows[at]), mean, actual, _around(actual, half), spread)
                 )

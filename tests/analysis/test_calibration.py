@@ -110,3 +110,13 @@ def test_suspect_rows_come_before_the_verdict():
     found, _, codes = reviewed(data.assign(pred_b=data.pred + 1))
     assert found["headline"].startswith("Check K77 (row 78) and K301 (row 302)") and codes[0] == "suspect_rows"
     assert "As the file stands" in found["headline"]
+
+
+def test_a_bin_of_zero_predictions_has_no_ratio():
+    random = np.random.default_rng(0)
+    predicted = random.poisson(1.3, 3_000) * 1.1
+    actual = random.poisson(predicted + 0.3)
+    found = regscope.review(pd.DataFrame({"actual": actual, "pred": predicted})).to_dict()["models"]["pred"]
+    first = found["calibration"]["bins"][0]
+    assert first["count"] == np.count_nonzero(predicted == 0)
+    assert (first["predicted"], first["ratio"]) == (0, None)
