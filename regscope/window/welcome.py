@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from regscope.base.formatting import shortened
 from regscope.project.examples import EXAMPLES, Example
@@ -14,6 +14,7 @@ from regscope.qt.literal import label, rich
 from regscope.window.widgets.layouts import STRETCH, button, column, empty, frame, row, scrolling
 
 MOST_RECENT_SHOWN = 4
+EXAMPLES_ACROSS = 3
 
 
 class Welcome(QWidget):
@@ -40,6 +41,11 @@ class Welcome(QWidget):
             margin=34,
         )
         self.examples = [_example_card(example, partial(open_example, example)) for example in EXAMPLES]
+        cards = QGridLayout()
+        cards.setSpacing(10)
+        for place, card in enumerate(self.examples):
+            cards.addWidget(card, *divmod(place, EXAMPLES_ACROSS))
+            cards.setColumnStretch(place % EXAMPLES_ACROSS, 1)
         self._recent_title = label("Recent", "title")
         self._recent = column(spacing=0)
         content = frame(
@@ -50,7 +56,7 @@ class Welcome(QWidget):
                 ),
                 frame(drop, "drop"),
                 label("Or try an example", "title"),
-                row(*((card, 1) for card in self.examples), spacing=10),
+                cards,
                 self._recent_title,
                 self._recent,
                 spacing=12,
@@ -86,5 +92,5 @@ def _example_card(example: Example, clicked: Callable[[], None]) -> QPushButton:
     card.setLayout(
         column(label(example.name, "title"), label(example.lesson, "small", wrap=True), spacing=2, margin=12)
     )
-    card.setFixedHeight(80)
+    card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # as tall as its text needs
     return card

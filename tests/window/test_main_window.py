@@ -1,7 +1,7 @@
 import gc
 import weakref
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from regscope.window.help import PAGES
 from tests.window.driver import ONE_ROW_DECIDES
@@ -36,3 +36,13 @@ def test_the_window_fits_a_full_hd_screen_at_double_scale(app):
     for _ in app.every_page():
         needed = app.window.minimumSizeHint()
         assert needed.width() <= 960 and needed.height() <= 510
+
+
+def test_every_example_card_has_room_for_its_text(app):
+    app.settle()
+    for text in (text for card in app.window.welcome.examples for text in card.findChildren(QLabel)):
+        assert text.isVisible() and text.parent().rect().contains(text.geometry())
+        if text.wordWrap():
+            assert text.height() >= text.heightForWidth(text.width())
+        else:
+            assert text.width() >= text.fontMetrics().horizontalAdvance(text.text())
