@@ -13,10 +13,9 @@ from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
 from regscope.analysis.uncertainty.grouping import Grouping
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
-from regscope.base.arrays import Floats, Ints
+from regscope.base.arrays import Floats, bin_codes
 from regscope.base.formatting import brief, percent
 from regscope.base.notices import Notice, Remedy
-from regscope.base.parallel import spans
 from regscope.metrics.families.agreement import (
     actual_value,
     error_centred,
@@ -140,7 +139,7 @@ def bins(sample: Sample, groups: Sequence[Grouping]) -> list[Bin]:
     """Of about equal count, with equal predictions kept together."""
     actuals, starts = sample.actuals, bin_starts(sample)
     count, groups = len(starts), [group.coarser(MOST_GROUPS_FOR_A_BIN) for group in groups]
-    codes = bin_codes(sample.predicted, starts)
+    codes = bin_codes(sample.predicted, starts[1:])
 
     def by_bin_and_group(group: Grouping, *terms: Term) -> list[Floats]:
         sums = code_sums(sample, terms, lambda span: group.codes_of(span) * count + codes[span], group.count * count)
@@ -167,15 +166,6 @@ def bins(sample: Sample, groups: Sequence[Grouping]) -> list[Bin]:
                     Bin(float(starts[at]), ends[at], int(rows[at]), mean, actual, _around(actual, half), spread)
                 )
     return found
-
-
-def bin_codes(predicted: Floats, starts: Floats | Sequence[float]) -> Ints:
-    """Comparing with so few edges is several times quicker than searching them."""
-    codes = np.zeros(len(predicted), np.int8)
-    for span in spans(len(predicted)):
-        for start in starts[1:]:
-            codes[span] += (predicted[span] >= start).view(np.int8)
-    return codes
 
 
 def bin_starts(sample: Sample) -> Floats:

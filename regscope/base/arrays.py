@@ -11,6 +11,7 @@ from regscope.base.progress import checkpoint
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+Codes = NDArray[np.uint8]
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
@@ -64,3 +65,29 @@ def renumbered(codes: Ints, size: int) -> tuple[Ints, Ints]:
     if used.all():
         return codes, np.arange(size)
     return turns(used)[codes], np.flatnonzero(used)
+
+
+def bin_codes(values: Floats, limits: Floats) -> Codes:
+    """How many of the ascending limits each value reaches. A gap gets the code after the last bin."""
+    codes = np.zeros(len(values), np.uint8)
+    for block in blocks(len(values)):
+        checkpoint()
+        own, part = codes[block], values[block]
+        for limit in limits:  # for so few limits, quicker than a binary search
+            own += (part >= limit).view(np.uint8)
+        own[np.isnan(part)] = len(limits) + 1
+    return codes
+
+
+def sums_at(places: Ints, values: Floats | Bools | None, size: int) -> Floats:
+    """The sum of the values at each place or, with none, the count. Unlike `np.bincount`, it copies no places."""
+    sums = np.zeros(size)
+    for block in blocks(len(places)):
+        checkpoint()
+        np.add.at(sums, places[block], 1.0 if values is None else values[block].astype(np.float64, copy=False))
+    return sums
+
+
+def infinities_as_gaps(values: Floats) -> Floats:
+    """Copied only if there are any."""
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values

@@ -145,7 +145,7 @@ class Figure:
     message: str = ""  # shown instead of the plot, when there is nothing to draw
     can_log: bool = False
     binned: Sequence[BinnedCloud] = ()  # its clouds in the full view, once `density.with_bins` has binned them
-    outlines: Mapping[Layer, Curve | Ribbon] = field(default_factory=dict)  # of its long layers, likewise
+    outlines: Mapping[Curve | Ribbon, Curve | Ribbon] = field(default_factory=dict)  # of its long layers, likewise
     bands_along: Literal["x", "y"] = "y"  # the axis of those categories
     zooms: Literal["both", "x"] = "both"  # with "x", the y range follows the data in view
     square: bool = False

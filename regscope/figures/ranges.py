@@ -3,9 +3,9 @@
 import numpy as np
 
 from regscope.analysis.binning import division_by
-from regscope.analysis.calibration import bin_codes, bin_starts
+from regscope.analysis.calibration import bin_starts
 from regscope.analysis.coverage import COVERAGES, Bounded
-from regscope.base.arrays import Floats, Ints
+from regscope.base.arrays import Floats, Ints, bin_codes
 from regscope.base.errors import InputError
 from regscope.base.formatting import brief
 from regscope.figures.figure import Axis, Bars, Curve, Figure, Layer, Rule, span_of
@@ -68,7 +68,8 @@ def _parts(result: Result, model: str, column: str) -> tuple[Ints, list[str], li
     if column == PREDICTED:
         sample = result.cohort.scored[model]
         starts = bin_starts(sample)
-        return bin_codes(sample.predicted, starts), [brief(at, 2) for at in starts], list(range(len(starts)))
+        codes = bin_codes(sample.predicted, starts[1:]).astype(np.int8)
+        return codes, [brief(at, 2) for at in starts], list(range(len(starts)))
     division = division_by(result.cohort, column)
     if len(division.labels) > 20_000:
         raise InputError(f"{column} has too many values to split by.")

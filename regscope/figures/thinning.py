@@ -21,7 +21,7 @@ def is_long(layer: Layer) -> TypeGuard[Curve | Ribbon]:
     return len(layer.x) > MOST_POINTS and bool((layer.x[1:] >= layer.x[:-1]).all())
 
 
-def outlines_of(figure: Figure) -> dict[Layer, Curve | Ribbon]:
+def outlines_of(figure: Figure) -> dict[Curve | Ribbon, Curve | Ribbon]:
     """One for each long layer. With them, no view takes a pass over more than a small share of its points."""
     return {
         layer: thinned(layer, figure.x.span, OUTLINE_COLUMNS) if len(layer.x) > 4 * OUTLINE_COLUMNS else layer
@@ -34,7 +34,7 @@ def long_layers(figure: Figure, span: Span) -> list[Curve | Ribbon]:
     """What this stretch of x shows of each long layer, or of its outline."""
     is_wide = (span[1] - span[0]) * OUTLINE_COLUMNS >= (figure.x.span[1] - figure.x.span[0]) * FEWEST_COLUMNS_IN_VIEW
     layers = figure.outlines.values() if is_wide else figure.outlines
-    return [_within(layer, span) for layer in layers if isinstance(layer, Curve | Ribbon)]
+    return [_within(layer, span) for layer in layers]
 
 
 def _within(layer: Curve | Ribbon, span: Span) -> Curve | Ribbon:

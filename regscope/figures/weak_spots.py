@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from regscope.analysis.weak_spots.limits import bin_codes, round_limits
+from regscope.analysis.weak_spots.limits import round_limits
 from regscope.analysis.weak_spots.measure import Measurer, Spot
 from regscope.analysis.weak_spots.spots import WeakSpots
-from regscope.base.arrays import Floats, Ints
+from regscope.base.arrays import Floats, Ints, bin_codes
 from regscope.base.formatting import brief
 from regscope.data.assembly.conditions import BLANK, Among, Beyond, Condition, spelled
 from regscope.data.tables.column_view import natural_key

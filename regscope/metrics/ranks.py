@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regscope.base.arrays import BLOCK_ROWS, Floats, Ints
-from regscope.base.parallel import for_spans, spans
+from regscope.base.arrays import BLOCK_ROWS, Floats, Ints, sums_at
+from regscope.base.parallel import for_spans
 from regscope.base.progress import checkpoint
 
 MOST_BANDS = 256  # so that a band's number fits in a byte, and sorts in linear time
@@ -28,17 +28,9 @@ def mid_ranks(values: Floats, weight: Floats | None) -> Floats:
 
 def ranks_at(places: Ints, weight: Floats | None) -> Floats:
     """The mid-ranks of the values that have these places."""
-    sizes = sums_at(places, weight)
+    sizes = sums_at(places, weight, places.max() + 1)
     running = np.cumsum(sizes)
     return looked_up((running - sizes / 2) / running[-1], places)
-
-
-def sums_at(places: Ints, values: Floats | None) -> Floats:
-    """The sum of the values at each place or, with none, the count. Unlike `np.bincount`, it copies no places."""
-    sums = np.zeros(places.max() + 1)
-    for span in spans(len(places)):
-        np.add.at(sums, places[span], 1.0 if values is None else values[span])
-    return sums
 
 
 def looked_up(table: Floats, places: Ints) -> Floats:

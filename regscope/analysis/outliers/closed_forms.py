@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regscope.base.arrays import Bools, Floats, Ints
+from regscope.base.arrays import Bools, Floats, Ints, sums_at
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import bracket
@@ -13,7 +13,7 @@ from regscope.metrics.families.deviance import unit_deviance
 from regscope.metrics.families.losses import D2_ABSOLUTE, D2_TWEEDIE
 from regscope.metrics.families.scaled import RMSSE, scaled_roots, series_sums
 from regscope.metrics.metric import Metric
-from regscope.metrics.ranks import looked_up, sums_at
+from regscope.metrics.ranks import looked_up
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Batch, Term, one, squared, sum_terms
 
@@ -121,7 +121,7 @@ def _rank_correlations(sample: Sample) -> tuple[Floats, Bools]:
 
     spread, whole, doubtful = np.ones(count), 1.0, shares > DOMINANT_SHARE
     for places, ranks in ((first, ours), (second, theirs)):
-        untied = looked_up(1 - sums_at(places, shares), places)
+        untied = looked_up(1 - sums_at(places, shares, places.max() + 1), places)
         variation = left(ranks, ranks, 2 * _below_less_above(places, shares * ranks), untied)
         before = float(shares @ np.square(ranks))
         doubtful |= variation < (1 - DOMINANT_SHARE) * before
@@ -153,6 +153,6 @@ def _signs(first: Ints, second: Ints) -> Ints:
 
 def _below_less_above(places: Ints, values: Floats) -> Floats:
     """For each row, the sum of the values at lower places less that at higher ones."""
-    sums = sums_at(places, values)
+    sums = sums_at(places, values, places.max() + 1)
     running = np.cumsum(sums)
     return looked_up(2 * running - sums - running[-1], places)

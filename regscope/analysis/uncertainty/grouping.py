@@ -13,9 +13,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from regscope.base.arrays import Bools, Floats, Ints, renumbered
+from regscope.base.arrays import Bools, Floats, Ints, renumbered, sums_at
 from regscope.base.lazy import lazy
-from regscope.base.parallel import spans
 from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.terms import Term, code_sums, one, run_length, run_sums
 
@@ -43,10 +42,7 @@ class Grouping:
         """The sum in each group of one value for each row."""
         if self.codes is None:
             return np.add.reduceat(values, np.arange(0, len(values), self.run_length), dtype=np.float64)
-        totals = np.zeros(self.count)
-        for span in spans(len(values)):
-            np.add.at(totals, self.codes[span], values[span].astype(np.float64, copy=False))
-        return totals
+        return sums_at(self.codes, values, self.count)
 
     @lazy
     def weights(self) -> Floats:

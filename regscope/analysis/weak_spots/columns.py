@@ -10,8 +10,8 @@ import numpy as np
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.weak_spots.evidence import names_subjects
 from regscope.analysis.weak_spots.leaks import Leaks, named_as_a_leak
-from regscope.analysis.weak_spots.limits import Codes, bin_codes, cut_points, round_limits
-from regscope.base.arrays import Bools, Floats, Ints
+from regscope.analysis.weak_spots.limits import cut_points, round_limits
+from regscope.base.arrays import Bools, Codes, Floats, Ints, bin_codes
 from regscope.base.lazy import lazy
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary

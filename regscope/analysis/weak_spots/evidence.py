@@ -11,8 +11,7 @@ import numpy as np
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.uncertainty.file_order import unsorted_places
 from regscope.analysis.uncertainty.grouping import critical_value
-from regscope.analysis.weak_spots.limits import bin_codes
-from regscope.base.arrays import Bools, Floats, Ints
+from regscope.base.arrays import Bools, Floats, Ints, bin_codes
 from regscope.data import vocabulary
 from regscope.metrics.sample import Sample
 

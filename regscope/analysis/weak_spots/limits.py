@@ -1,11 +1,8 @@
 """Round limits that cut a column of numbers or dates."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from regscope.base.arrays import Floats
-
-Codes = NDArray[np.uint8]
 
 MOST_VALUES_GLANCED = 4_000
 
@@ -42,12 +39,3 @@ def round_limits(values: Floats, bins: int, dated: bool) -> tuple[Floats, Floats
                 fits = floored > low + 1e-9 * step
                 limits[fits], roundness[fits] = floored[fits], np.log10(step[fits])
     return np.array([float(f"{limit:.15g}") + 0.0 for limit in limits]), roundness
-
-
-def bin_codes(values: Floats, limits: Floats) -> Codes:
-    """How many of the ascending limits each value reaches. A gap gets the code after the last bin."""
-    codes = np.zeros(len(values), np.uint8)
-    for limit in limits:  # for so few limits, quicker than a binary search
-        codes += (values >= limit).view(np.uint8)
-    codes[np.isnan(values)] = len(limits) + 1
-    return codes

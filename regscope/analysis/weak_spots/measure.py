@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from regscope.analysis.weak_spots.evidence import Kind
-from regscope.analysis.weak_spots.limits import bin_codes
-from regscope.base.arrays import Bools, Floats, Ints
+from regscope.base.arrays import Bools, Floats, Ints, bin_codes
 from regscope.base.formatting import brief, listing
 from regscope.data.assembly.conditions import Beyond, Condition
 from regscope.metrics.metric import Metric, Scores

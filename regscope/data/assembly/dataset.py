@@ -9,7 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from regscope.base.arrays import Array, Bools, Floats, Ints, turns
+from regscope.base.arrays import Array, Bools, Floats, Ints, infinities_as_gaps, turns
 from regscope.base.errors import InputError
 from regscope.base.lazy import lazy
 from regscope.base.notices import Notice
@@ -188,8 +188,7 @@ class Dataset:
 
     def numbers(self, name: str) -> Floats:
         """NaN for gaps; dates as POSIX seconds. Raises a Question where the file leaves the values in doubt."""
-        values = self.view(name).numbers()
-        return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+        return infinities_as_gaps(self.view(name).numbers())
 
     def labels(self, name: str) -> tuple[Ints, tuple[str, ...]]:
         """A dense code for each observation, and the label of each code."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regscope.base.arrays import Floats, Ints, joined
+from regscope.base.arrays import Floats, Ints, infinities_as_gaps, joined
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.data.assembly.dataset import Dataset
@@ -144,9 +144,7 @@ def _times(views: Sequence[ColumnView], exact: bool) -> tuple[Times, list[str]]:
         place = {label: float(at) for at, label in enumerate(ordered)}
         ranks = np.array([place.get(label, np.nan) for label in labels])[codes]
         return Times(ranks, ranks, False), ordered
-    instants = joined([view.take(view.field.numbers(ask=exact)) for view in views])
-    if np.isinf(instants).any():
-        instants = np.where(np.isinf(instants), np.nan, instants)
+    instants = infinities_as_gaps(joined([view.take(view.field.numbers(ask=exact)) for view in views]))
     if cells.kind == "date" and cells.doubt:
         _, first, turns = np.unique(instants, return_index=True, return_inverse=True)
         codes, labels = _shared_labels(views)

@@ -160,9 +160,7 @@ class Timeline:
         if (season := SEASONS.get(self.steps.period)) is None:
             return None
         points, count = self.points(), self.observations
-        some = np.arange(count)
-        if count > ROWS_THAT_SHOW_A_SEASON:
-            some = np.sort(np.random.default_rng(0).choice(count, ROWS_THAT_SHOW_A_SEASON, replace=False))
+        some = np.sort(np.random.default_rng(0).choice(count, min(count, ROWS_THAT_SHOW_A_SEASON), replace=False))
         ahead = np.ones(len(some)) if self.ahead is None else np.maximum(self.ahead[some], 1)
         seasons_back = np.ceil(ahead / season) * season
         is_usable = self._whole_steps[some] >= seasons_back

@@ -38,8 +38,8 @@ class Page(QStackedWidget):
         self._waiting = label(role="muted")
         self._resume = button("Continue", session.resume)
         self.addWidget(frame(column(STRETCH, row(STRETCH, self._waiting, self._resume, STRETCH), STRETCH)))
-        self.forgetting = QTimer(self, singleShot=True)
-        self.forgetting.timeout.connect(self._forget_other_rows)
+        self._forgetting = QTimer(self, singleShot=True)
+        self._forgetting.timeout.connect(self._forget_other_rows)
         session.changed.connect(self.refresh)
 
     @staticmethod
@@ -70,9 +70,9 @@ class Page(QStackedWidget):
         session, result = self.session, self.session.result
         if result is None or self.isVisible():
             self._forget_other_rows()
-        elif self._has_other_rows and not self.forgetting.isActive():
+        elif self._has_other_rows and not self._forgetting.isActive():
             # Taking plots apart is slow, so the hidden pages take turns, after the visible one.
-            self.forgetting.start(MS_BETWEEN_TURNS * (1 + self.window().findChildren(Page).index(self)))
+            self._forgetting.start(MS_BETWEEN_TURNS * (1 + self.window().findChildren(Page).index(self)))
         if result is None or not self.isVisible():
             return
         self.show_settings()
@@ -133,7 +133,7 @@ class Page(QStackedWidget):
 
     @Slot()
     def _forget_other_rows(self) -> None:
-        self.forgetting.stop()
+        self._forgetting.stop()
         if self._has_other_rows:
             self._forget()
 
