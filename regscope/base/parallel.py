@@ -73,6 +73,8 @@ def each(work: Callable[[Item], Outcome], items: Mapping[str, Item], rows: int) 
     is_small = rows < ROWS_WORTH_THREADS and (rows < BLOCK_ROWS / 2 or rows * len(items) < 3 * ROWS_WORTH_THREADS)
     if is_small or len(items) < 2 or os.cpu_count() == 1:
         return {name: unless_cancelled(item) for name, item in items.items()}
-    with ThreadPoolExecutor(MOST_THREADS, POOL) as pool:
+    # A thread more than the cores evens out a few items. With many, it only fights for the interpreter's lock.
+    threads = MOST_THREADS if len(items) <= MOST_THREADS else min(MOST_THREADS, os.cpu_count() or 1)
+    with ThreadPoolExecutor(threads, POOL) as pool:
         calls = {name: pool.submit(copy_context().run, unless_cancelled, item) for name, item in items.items()}
         return {name: call.result() for name, call in calls.items()}
