@@ -76,7 +76,7 @@ class DelimitedFile:
         dialect = self._splitter.dialect
         quoting = None if dialect.separator == " " else dialect.separator
         above = self._header.start
-        size = min(max(BLOCK_BYTES, 2048 * len(self._every)), 2**23)  # each column has a cost in each block
+        size = min(max(BLOCK_BYTES, 8192 * len(self._every)), 2**23)  # each column has a cost in each block
         for block in row_blocks(self._stream.chunks(size), self._source.name, quoting):
             if above:
                 lines = iter(block.splitlines(keepends=True))
