@@ -1,6 +1,7 @@
 """How far a model's errors lie from their median, which sets the limit for flagging outliers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +26,9 @@ class Spread:
     far: Ints  # positions that include every row further than `reach`
 
 
-def robust_deviation(median_distance: float, mean_distance: float) -> float:
-    return max(MEDIAN_TO_DEVIATION * median_distance, MEAN_TO_DEVIATION * mean_distance)
+def robust_deviation(median_distance: Any, mean_distance: Any) -> Any:
+    """Of numbers or of arrays."""
+    return np.fmax(MEDIAN_TO_DEVIATION * median_distance, MEAN_TO_DEVIATION * mean_distance)
 
 
 def _distances(sample: Sample, centre: float, span: slice | Ints) -> Floats:
