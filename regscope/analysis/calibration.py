@@ -14,6 +14,7 @@ from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
 from regscope.analysis.uncertainty.grouping import Grouping
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
 from regscope.base.arrays import Floats, bin_codes
+from regscope.base.draws import scattered
 from regscope.base.formatting import brief, percent
 from regscope.base.notices import Notice, Remedy
 from regscope.metrics.families.agreement import (
@@ -171,9 +172,7 @@ def bins(sample: Sample, groups: Sequence[Grouping]) -> list[Bin]:
 def bin_starts(sample: Sample) -> Floats:
     values = sample.predicted if sample.actuals.live is None else sample.predicted[sample.actuals.live]
     count = min(max(len(values) // ROWS_PER_BIN, 1), MOST_BINS)
-    if len(values) > ROWS_THAT_SET_THE_EDGES:
-        values = values[np.random.default_rng(0).integers(len(values), size=ROWS_THAT_SET_THE_EDGES)]
-    ascending = np.sort(values)
+    ascending = np.sort(values.take(scattered(len(values), ROWS_THAT_SET_THE_EDGES)))
     return np.unique([sample.extremes[0], *ascending[np.arange(1, count) * len(ascending) // count]])
 
 

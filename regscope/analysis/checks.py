@@ -8,7 +8,7 @@ import numpy as np
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.corrections import RESCALINGS, SHIFTS, corrected
 from regscope.analysis.stage import Scoring, Stage
-from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, predict_alike
+from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, earlier_twins, predict_alike
 from regscope.base.arrays import Floats
 from regscope.base.errors import InputError
 from regscope.base.formatting import brief
@@ -34,12 +34,11 @@ def checks(scoring: Scoring) -> list[Notice]:
     found = cohort.unseen_categories()
     given = [sample for name, sample in cohort.whole.items() if name not in cohort.lines]
     with np.errstate(all="ignore"):
-        for index, sample in enumerate(given):
+        for sample, twin in zip(given, earlier_twins(given), strict=True):
             checkpoint()
             drop = Remedy(f"Leave {sample.name} out", "drop_model") if len(cohort.whole) > 1 else None
             found += _degenerate(sample, drop)
             found += _wrong_scale(sample) or _misaligned(sample)
-            twin = next((other for other in given[:index] if predict_alike(other, sample)), None)
             if twin is not None:
                 text = f"{sample.name} predicts exactly the same as {twin.name}."
                 found.append(Notice("duplicate_models", text, sample.name, drop))

@@ -16,6 +16,7 @@ from regscope.base.progress import checkpoint
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+# With fewer, threads spend what they gain on handing over the interpreter's lock, however many the models.
 ROWS_WORTH_THREADS = 200_000
 # Each thread holds temporary arrays, so more threads cost memory.
 MOST_THREADS = 3
@@ -70,8 +71,7 @@ def each(work: Callable[[Item], Outcome], items: Mapping[str, Item], rows: int) 
         checkpoint()
         return work(item)
 
-    is_small = rows < ROWS_WORTH_THREADS and (rows < BLOCK_ROWS / 2 or rows * len(items) < 3 * ROWS_WORTH_THREADS)
-    if is_small or len(items) < 2 or os.cpu_count() == 1:
+    if rows < ROWS_WORTH_THREADS or len(items) < 2 or os.cpu_count() == 1:
         return {name: unless_cancelled(item) for name, item in items.items()}
     # A thread more than the cores evens out a few items. With many, it only fights for the interpreter's lock.
     threads = MOST_THREADS if len(items) <= MOST_THREADS else min(MOST_THREADS, os.cpu_count() or 1)

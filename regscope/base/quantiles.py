@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from regscope.base.arrays import Floats, Ints
+from regscope.base.draws import scattered, scattered_shares
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
 
@@ -17,8 +18,8 @@ Reader = Callable[[slice | Ints], Floats]
 
 PROBE_ROWS = 20_000
 MOST_ROWS_SORTED = 2 * PROBE_ROWS
-# Over four standard errors of a quantile of the probe, so that the bracket nearly always holds the answer.
-BRACKET_MARGIN = 0.015
+# In standard errors of a quantile of the probe, so that the bracket nearly always holds the answer.
+BRACKET_MARGIN = 4.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,8 @@ class Bracket:
         """The same range once these are taken out. The values must be unweighted."""
         gone, under = self._sifted(values)
         # Equal values take up consecutive places.
-        places = self.ascending.searchsorted(gone) + np.arange(len(gone)) - gone.searchsorted(gone)
+        turn = np.arange(len(gone))
+        places = np.maximum.accumulate(self.ascending.searchsorted(gone) - turn) + turn
         count = self.count - len(values)
         return Bracket(np.delete(self.ascending, places), None, self.below - under, count, count, self.whole)
 
@@ -112,8 +114,7 @@ class Sieve:
         # By each block's first row: the weight below the range, and the values and weights within it.
         self._parts: dict[int, tuple[float, Floats, Floats | None]] = {}
         self.is_narrow = count > MOST_ROWS_SORTED and highest - lowest < 0.25
-        levels = np.array([lowest - BRACKET_MARGIN, highest + BRACKET_MARGIN])
-        ends = _probed(read, count, weight, levels) if self.is_narrow else np.array([-np.inf, np.inf])
+        ends = _probed(read, count, weight, lowest, highest) if self.is_narrow else np.array([-np.inf, np.inf])
         self.low, self.high = float(ends[0]), float(ends[1])
 
     def add(self, span: slice, values: Floats) -> None:
@@ -139,19 +140,16 @@ class Sieve:
         return Bracket(*_in_order(self._read(slice(0, count)), weight), 0, total, count, whole=True)
 
 
-@cache
-def _draws() -> Floats:
-    return np.sort(np.random.default_rng(0).random(PROBE_ROWS))
-
-
-def _probed(read: Reader, count: int, weight: Floats | None, levels: Floats) -> Floats:
-    """Rough quantiles, from a draw of the rows in proportion to their weight."""
+def _probed(read: Reader, count: int, weight: Floats | None, lowest: float, highest: float) -> Floats:
+    """Values a little beyond these quantiles, from a draw of the rows in proportion to their weight."""
+    size = PROBE_ROWS if count > 16 * PROBE_ROWS else PROBE_ROWS // 4
     if weight is None:
-        probe = (_draws() * count).astype(np.int64)
+        probe = scattered(count, size)
     else:
         cumulative = np.cumsum(weight)
-        probe = cumulative.searchsorted(_draws() * cumulative[-1])
-    return quantiles(read(probe).__getitem__, PROBE_ROWS, None, levels)
+        probe = cumulative.searchsorted(scattered_shares(size) * cumulative[-1])
+    margin = BRACKET_MARGIN * 0.5 / math.sqrt(size)
+    return quantiles(read(probe).__getitem__, size, None, [lowest - margin, highest + margin])
 
 
 def _in_order(values: Floats, weight: Floats | None) -> tuple[Floats, Floats | None]:

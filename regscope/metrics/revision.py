@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from regscope.base.arrays import Floats, Ints
+from regscope.base.parallel import for_spans
 from regscope.base.quantiles import MOST_ROWS_SORTED, Bracket
 from regscope.metrics.families.agreement import ADJUSTED_R2
 from regscope.metrics.families.relative import PERCENT_BIAS, WAPE
@@ -15,10 +16,10 @@ from regscope.metrics.families.sizes import MEDAE
 from regscope.metrics.metric import Metric, Score, Scores
 from regscope.metrics.sample import Actuals, Known, Sample
 from regscope.metrics.scoring import score
-from regscope.metrics.terms import Sums, Term, absolute, actual_centred, error, one, run_sums, sum_terms
+from regscope.metrics.terms import Batch, Sums, Term, absolute, actual_centred, error, one, sum_terms
 
 # Beyond this, scoring afresh costs no more.
-LARGEST_SHARE_CHANGED = 0.11
+LARGEST_SHARE_CHANGED = 0.2
 # Subtracting more of a sum than this would lose digits of what is left.
 LARGEST_SHARE_SUBTRACTED = 0.9
 
@@ -71,10 +72,10 @@ def _shortcut(sample: Sample, part: _Part, new: Sample | None, metrics: Sequence
     defined = [metric for metric in metrics if before[metric.key].value is not None]
     terms = {one, absolute, *(term for metric in defined for term in metric.terms)}
     whole = sum_terms(sample, terms)
-    lost.update({term: runs.sum() for term, runs in run_sums(old, terms - set(lost), centre=sample).items()})
+    lost.update(_sums(old, terms - set(lost), sample))
     totals = {term: whole[term] - lost[term] for term in terms}
     if new is not None:
-        totals = {term: totals[term] + runs.sum() for term, runs in run_sums(new, terms, centre=sample).items()}
+        totals = {term: totals[term] + gained for term, gained in _sums(new, terms, sample).items()}
     sums = Sums(sample, len(sample) - len(old) * (new is None), totals)
     values = {}
     if all(lost[term] <= LARGEST_SHARE_SUBTRACTED * whole[term] for term in terms - {error, actual_centred}):
@@ -92,6 +93,16 @@ def _shortcut(sample: Sample, part: _Part, new: Sample | None, metrics: Sequence
     if ADJUSTED_R2 in metrics and sample.predictors is None:
         found[ADJUSTED_R2.key] = before[ADJUSTED_R2.key]
     return found
+
+
+def _sums(rows: Sample, terms: set[Term], whole: Sample) -> dict[Term, float]:
+    """Of some rows, with the terms centred as those of the whole are."""
+
+    def add_up(span: slice) -> list[float]:
+        batch = Batch(rows, span, whole)
+        return [batch.weighted(term).sum() for term in terms]
+
+    return dict(zip(terms, np.sum(for_spans(add_up, len(rows)), axis=0), strict=True))
 
 
 def _is_revisable(metric: Metric) -> bool:

@@ -23,6 +23,8 @@ from regscope.metrics.ranks import places_of
 
 # Where gaps are rarer than this, copying the stretches between them is twice as quick as applying a mask.
 ROWS_PER_GAP = 5_000
+# Where they are commoner than this, the processor cannot foresee them, and listing the rows is up to 7 times quicker.
+ROWS_PER_GAP_TO_LIST = 10
 
 _SORTING = threading.Lock()
 
@@ -269,9 +271,13 @@ def subset(values: Array, chosen: Bools | Ints | None) -> Array:
     checkpoint()
     if chosen is None:
         return values
-    if chosen.dtype == np.bool_ and (len(chosen) - np.count_nonzero(chosen)) * ROWS_PER_GAP < len(chosen):
-        edges = [-1, *np.flatnonzero(~chosen).tolist(), len(chosen)]
-        return cast(Array, np.concatenate([values[gap + 1 : stop] for gap, stop in pairwise(edges)]))
+    if chosen.dtype == np.bool_:
+        gaps = len(chosen) - np.count_nonzero(chosen)
+        if gaps * ROWS_PER_GAP < len(chosen):
+            edges = [-1, *np.flatnonzero(~chosen).tolist(), len(chosen)]
+            return cast(Array, np.concatenate([values[gap + 1 : stop] for gap, stop in pairwise(edges)]))
+        if gaps * ROWS_PER_GAP_TO_LIST > len(chosen):
+            return cast(Array, values.compress(chosen))
     return cast(Array, values[chosen])
 
 

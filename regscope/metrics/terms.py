@@ -105,23 +105,19 @@ def run_length(rows: int) -> int:
     return max(1, math.ceil(rows / MOST_RUNS))
 
 
-def run_sums(
-    sample: Sample, terms: Iterable[Term], centre: Sample | None = None, sieve: Sieve | None = None
-) -> dict[Term, Floats]:
+def run_sums(sample: Sample, terms: Iterable[Term], sieve: Sieve | None = None) -> dict[Term, Floats]:
     """Each term's weighted sum in each run of neighbouring rows.
 
     The sample keeps them, so that scores, intervals and influence share one pass. A `sieve` for the absolute errors
     shares it too.
     """
-    wanted, length = set(terms), run_length(len(sample))
-    known = sample.known.sums if centre is None else {}
+    wanted, length, known = set(terms), run_length(len(sample)), sample.known.sums
     fresh = {term: np.empty(math.ceil(len(sample) / length)) for term in wanted if term not in known}
 
     def add_up(span: slice) -> None:
-        batch, starts = Batch(sample, span, centre), np.arange(0, span.stop - span.start, length)
-        first = span.start // length
+        batch = Batch(sample, span)
         for term, sums in fresh.items():
-            sums[first : first + len(starts)] = np.add.reduceat(batch.weighted(term), starts)
+            sums[span.start // length : math.ceil(span.stop / length)] = sums_of_runs(batch.weighted(term), length)
         if sieve is not None:
             sieve.add(span, batch.absolute)
 
@@ -129,6 +125,13 @@ def run_sums(
         for_spans(add_up, len(sample), math.ceil(BLOCK_ROWS / length) * length)
         known.update(fresh)
     return {term: known[term] for term in wanted}
+
+
+def sums_of_runs(values: Floats, length: int) -> Floats:
+    """The last run may be shorter. This is about twice as quick as `np.add.reduceat`."""
+    whole = len(values) - len(values) % length
+    sums = np.einsum("ij->i", values[:whole].reshape(-1, length))
+    return np.asarray(sums if whole == len(values) else np.append(sums, values[whole:].sum()))
 
 
 def code_sums(

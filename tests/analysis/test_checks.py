@@ -35,6 +35,15 @@ def test_copies_constants_and_twins(random):
     assert found["duplicate_models"].remedy.action == "drop_model"
 
 
+def test_models_that_only_start_alike_are_no_twins(random):
+    y, a = prices(random)
+    other = np.append(a[:-1], a[-1] + 1)
+    found = reviewed({"y": y, "a": a, "b": other, "c": other}, ANSWER_STAGES).notices
+    assert [notice.text for notice in found if notice.code == "duplicate_models"] == [
+        "c predicts exactly the same as b."
+    ]
+
+
 def test_predicting_the_mean_is_not_worse_than_the_mean(random):
     y, _ = prices(random)
     assert list(notices({"y": y, "a": np.full(COUNT, y.mean())})) == ["constant_prediction"]

@@ -50,3 +50,12 @@ def test_the_usual_scenario_never_reads_the_other_rows_again():
     moved = sample.actuals.values[positions] * 3
     found = Revision(sample.actuals, positions, moved, lambda _: pytest.fail("scored afresh")).score(sample, DEFAULTS)
     assert found["rmse"].value > score(sample, DEFAULTS)["rmse"].value
+
+
+def test_the_rows_that_many_models_flag_are_dropped_without_reading_the_others_again():
+    sample = replace(variant("tied"), predictors=None)
+    positions = np.flatnonzero(np.random.default_rng(1).random(COUNT) < 0.19)
+    found = Revision(sample.actuals, positions, None, lambda _: pytest.fail("scored afresh")).score(sample, DEFAULTS)
+    errors = np.delete(sample.errors(), positions)
+    assert found["medae"].value == np.median(np.abs(errors))
+    assert found["rmse"].value == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-12)

@@ -56,7 +56,12 @@ def largest(read: Callable[[slice], Floats], count: int, most: int) -> Ints:
     positions, values = np.empty(0, dtype=np.int64), np.empty(0)
     for span in spans(count):
         block = read(span)
-        found = np.flatnonzero(block > values[-1]) if 0 < most == len(values) else np.arange(len(block))
+        if 0 < most == len(values):
+            found = np.flatnonzero(block > values[-1])
+        elif 0 < most <= len(some := block[::32]):
+            found = np.flatnonzero(block >= np.sort(some)[-most])  # the largest of all lie no lower than those of some
+        else:
+            found = np.arange(len(block))
         if len(found) > most > 0:
             found = found[block[found] >= np.partition(block[found], -most)[-most]]
         if len(found):

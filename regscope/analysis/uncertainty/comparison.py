@@ -1,6 +1,6 @@
 """Which model is better, and how sure that is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,13 +11,14 @@ from regscope.analysis.uncertainty.deciding import Deciding, deciding_rows
 from regscope.analysis.uncertainty.gaps import Contender, Duel, pairs_among, stepped_down
 from regscope.analysis.uncertainty.gaps import Gap as Gap
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, estimate, paired_gap
-from regscope.base.arrays import Floats
+from regscope.base.arrays import Bools, Floats
 from regscope.base.parallel import spans
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import best_models, ranking, score
 
 FEWEST_ROWS_FOR_A_VERDICT = 10
+GLANCE = slice(64)  # most models differ in their first rows
 
 Verdict = Literal["clear", "too_close", "identical"]
 Obstacle = Literal["", "few_rows", "in_sample", "undefined", "no_interval"]
@@ -119,14 +120,23 @@ def against(means: Floats, scoring: Scoring, estimates: Estimates, metric: Metri
 
 def predict_alike(first: Sample, second: Sample) -> bool:
     """Equal in every row that carries weight, but for rounding."""
-    live = first.actuals.live
+    return all(_agree(first.predicted[span], second, span) for span in (GLANCE, *spans(len(first))))
+
+
+def earlier_twins(samples: Sequence[Sample]) -> Iterator[Sample | None]:
+    """For each, the first one before it that predicts alike."""
+    glances = np.array([sample.predicted[GLANCE] for sample in samples])
+    for index, sample in enumerate(samples):
+        likely = (samples[at] for at in np.flatnonzero(_agree(glances[:index], sample, GLANCE)).tolist())
+        yield next((other for other in likely if predict_alike(other, sample)), None)
+
+
+def _agree(predictions: Floats, sample: Sample, span: slice) -> Bools:
+    """With the sample's own in that span. Several models' predictions may be stacked."""
+    own, live = sample.predicted[span], sample.actuals.live
     with np.errstate(all="ignore"):
-        for span in (slice(64), *spans(len(first))):  # most pairs differ at once
-            ours, theirs = first.predicted[span], second.predicted[span]
-            differs = np.abs(ours - theirs) > 1e-14 * np.abs(theirs)
-            if (differs if live is None else differs & live[span]).any():
-                return False
-    return True
+        differs = np.abs(predictions - own) > 1e-14 * np.abs(own)
+    return np.asarray(~(differs if live is None else differs & live[span]).any(axis=-1))
 
 
 def counted_rows(sample: Sample) -> int:

@@ -144,11 +144,15 @@ def _renumbered(codes: Ints) -> Ints:
 
 def _long_run_deviation(effects: Floats, cosines: int) -> float:
     """The equal-weighted cosine estimator: the series' slowest waves tell how much its sum varies."""
-    count = len(effects)
-    # The cosine transform, by way of a Fourier transform of twice the length.
-    turns = np.exp(np.arange(1, cosines + 1) * (-0.5j * np.pi / count))
-    waves = (np.fft.rfft(effects, 2 * count)[1 : cosines + 1] * turns).real
+    waves = np.vecdot(_slowest_waves(len(effects))[:cosines], effects)
     return math.sqrt(2 * (waves @ waves) / cosines)
+
+
+@lru_cache(maxsize=16)
+def _slowest_waves(count: int) -> Floats:
+    """One in each row. The cosine of a multiple of an angle is a Chebyshev polynomial of the angle's own."""
+    slowest = np.cos((np.arange(count) + 0.5) * (np.pi / count))
+    return np.asarray(np.polynomial.chebyshev.chebvander(slowest, MOST_COSINES).T[1:], np.float64)
 
 
 def _cosine_count(persistence: float, count: int, rows: int) -> int:

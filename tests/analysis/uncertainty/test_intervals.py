@@ -3,14 +3,14 @@ from functools import partial
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from scipy import stats
+from scipy import fft, stats
 from sklearn.metrics import d2_absolute_error_score
 
 from regscope.analysis.uncertainty.comparison import (
     BASELINE,
     COMPARISON,
 )
-from regscope.analysis.uncertainty.grouping import critical_value
+from regscope.analysis.uncertainty.grouping import _long_run_deviation, critical_value
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.metrics.registry import METRICS
@@ -31,6 +31,13 @@ def noisy(count, *sizes, seed=0):
 def test_critical_values_are_students():
     for freedom in (*range(1, 41), 2.5, 19.9, 2047):
         assert critical_value(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=2e-7)
+
+
+@pytest.mark.parametrize(("count", "cosines"), [(10, 3), (157, 29), (2_048, 40)])
+def test_the_long_run_variance_is_that_of_the_slowest_cosines(count, cosines):
+    effects = np.random.default_rng(count).normal(size=count).cumsum()
+    waves = fft.dct(effects, norm="ortho")[1 : cosines + 1]
+    assert _long_run_deviation(effects, cosines) ** 2 == pytest.approx(count * np.mean(waves**2), rel=1e-9)
 
 
 def test_for_independent_rows_the_gap_is_a_paired_t_interval():
