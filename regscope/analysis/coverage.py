@@ -1,8 +1,9 @@
 """Whether ranges hold as many actuals as they promise."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,9 @@ from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interv
 from regscope.base.arrays import Bools, Floats, Ints
 from regscope.base.formatting import brief, counted, percent, row_listing
 from regscope.base.notices import Notice, Remedy
+from regscope.base.parallel import for_spans
 from regscope.base.progress import checkpoint
+from regscope.base.quantiles import bracket
 from regscope.metrics.families.ranges import interval_scores, pinball_losses
 from regscope.metrics.range_rows import Level, range_name
 from regscope.metrics.sample import Actuals, Sample
@@ -94,7 +97,7 @@ def coverage(sample: Sample, level: Level, groups: Sequence[Grouping]) -> Covera
     actual, low, high, mean = actuals.values, rows.low, rows.high, _Mean(actuals, rows.known)
     if not mean.total:
         return None
-    share = mean(rows.covered)
+    share = mean.share(rows.covered)
     interval = _interval(rows.covered, mean, groups)
     verdict: Verdict | None = None
     if level is not None:
@@ -104,17 +107,17 @@ def coverage(sample: Sample, level: Level, groups: Sequence[Grouping]) -> Covera
         if interval[0] > promised:
             # With counts, many actuals sit on a bound, and the next narrower range may hold far too few.
             inside = rows.known & (low < actual) & (actual < high)
-            if mean(inside) >= promised + least and _interval(inside, mean, groups)[0] > promised:
+            if mean.share(inside) >= promised + least and _interval(inside, mean, groups)[0] > promised:
                 verdict = "too_wide"
     return Coverage(
         level,
         int(np.count_nonzero(rows.known)),
         share,
         interval,
-        mean(actual < low),
-        mean(actual > high),
-        mean(high - low),
-        None if level is None else mean(interval_scores(actual, low, high, level)),
+        mean.share(actual < low),
+        mean.share(actual > high),
+        mean.of(np.subtract, high, low),
+        None if level is None else mean.of(partial(interval_scores, level=level), actual, low, high),
         actuals.rows[rows.crossed],
         verdict,
         None if level is None else _widening(actual, rows, mean, level),
@@ -129,16 +132,22 @@ class _Mean:
         self.weight = actuals.weight if self.known is None else actuals.weighted(known.astype(np.float64))
         self.total = float(len(known) if self.weight is None else self.weight.sum())
 
-    def weighted(self, values: Floats | Bools) -> Floats | Bools:
-        return values if self.weight is None else np.where(self.weight > 0, values, 0) * self.weight
+    def weighted(self, values: Floats | Bools, span: slice = slice(None)) -> Floats | Bools:
+        return values if self.weight is None else np.where(self.weight[span] > 0, values, 0) * self.weight[span]
 
-    def __call__(self, values: Floats | Bools) -> float:
-        return float(self.weighted(values).sum() / self.total)
+    def share(self, hits: Bools) -> float:
+        return float((np.count_nonzero(hits) if self.weight is None else self.weighted(hits).sum()) / self.total)
+
+    def of(self, formula: Callable[..., Floats], *columns: Floats) -> float:
+        def total(span: slice) -> float:
+            return float(self.weighted(formula(*(column[span] for column in columns)), span).sum())
+
+        return sum(for_spans(total, len(columns[0]))) / self.total
 
 
 def _interval(hits: Bools, mean: _Mean, groups: Sequence[Grouping]) -> Interval:
     """Wilson's, for as many independent rows as would tell as much as these."""
-    share, weight = mean(hits), mean.weight
+    share, weight = mean.share(hits), mean.weight
     rows = len(hits) if weight is None else 1 / float(np.square(weight / mean.total).sum())
     for group in groups:
         weights = group.weights if mean.known is None or weight is None else group.totals(weight)
@@ -155,9 +164,16 @@ def _interval(hits: Bools, mean: _Mean, groups: Sequence[Grouping]) -> Interval:
 
 def _widening(actual: Floats, rows: Bounded, mean: _Mean, level: float) -> float | None:
     """About each range's middle. No factor helps a range that is crossed, or that misses with no width."""
-    half = (rows.high - rows.low) / 2
-    needed = np.where(half > 0, np.abs(actual - rows.low - half) / half, np.where(rows.covered, 0, np.inf))
-    factor = float(np.quantile(needed, level / 100, weights=mean.weight, method="inverted_cdf"))
+
+    def needed(span: slice | Ints) -> Floats:
+        half = (rows.high[span] - rows.low[span]) / 2
+        factors = np.abs(actual[span] - rows.low[span] - half) / half
+        closed = np.flatnonzero(~(half > 0))
+        factors[closed] = np.where(rows.covered[span][closed], 0, np.inf)
+        return factors
+
+    share = level / 100
+    factor = float(bracket(needed, len(actual), mean.weight, share, share).reaching(share * mean.total))
     return factor if 0 < factor < math.inf else None
 
 
@@ -166,7 +182,9 @@ def _quantile_score(sample: Sample, at: float) -> QuantileScore | None:
     checkpoint()
     actual, values = sample.actuals.values, sample.ranges.quantile(at, sample.predicted, slice(None))
     mean = _Mean(sample.actuals, np.isfinite(values))
-    return QuantileScore(mean(actual <= values), mean(pinball_losses(actual, values, at))) if mean.total else None
+    if not mean.total:
+        return None
+    return QuantileScore(mean.share(actual <= values), mean.of(partial(pinball_losses, at=at), actual, values))
 
 
 def honesty(sample: Sample, groups: Sequence[Grouping]) -> Honesty | None:

@@ -277,7 +277,12 @@ def subset(values: Array, chosen: Bools | Ints | None) -> Array:
             edges = [-1, *np.flatnonzero(~chosen).tolist(), len(chosen)]
             return cast(Array, np.concatenate([values[gap + 1 : stop] for gap, stop in pairwise(edges)]))
         if gaps * ROWS_PER_GAP_TO_LIST > len(chosen):
-            return cast(Array, values.compress(chosen))
+            kept, filled = np.empty(len(chosen) - gaps, values.dtype), 0
+            for span in spans(len(chosen)):
+                own = np.flatnonzero(chosen[span])
+                values[span].take(own, out=kept[filled : filled + len(own)], mode="clip")  # other modes copy twice
+                filled += len(own)
+            return cast(Array, kept)
     return cast(Array, values[chosen])
 
 
