@@ -76,7 +76,8 @@ class DelimitedFile:
         dialect = self._splitter.dialect
         quoting = None if dialect.separator == " " else dialect.separator
         above = self._header.start
-        size = min(max(BLOCK_BYTES, 8192 * len(self._every)), 2**23)  # each column has a cost in each block
+        # Each column has a cost in each block.
+        size = BLOCK_BYTES * min(len(self._every) // 128 + 1, 8)
         for block in row_blocks(self._stream.chunks(size), self._source.name, quoting):
             if above:
                 lines = iter(block.splitlines(keepends=True))

@@ -18,7 +18,7 @@ from regscope.data.source import Source
 from regscope.data.tables.parts import checked_parts
 
 FIRST_BLOCK_BYTES = 2**18
-BLOCK_BYTES = 2**19  # small enough for the allocator to reuse, which measures faster
+BLOCK_BYTES = 2**20  # larger ones save little time, and several are held at once
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ENCODING_HINT = "Name it with --encoding; UTF-16 with no byte-order mark is utf-16-le."
