@@ -1,4 +1,7 @@
-"""Exact weighted quantiles. Where a level falls between two values they are averaged, as in the usual median."""
+"""Exact weighted quantiles, and the largest values, of columns too long to sort.
+
+Where a level falls between two values they are averaged, as in the usual median.
+"""
 
 from __future__ import annotations
 
@@ -104,6 +107,26 @@ def bracket(read: Reader, count: int, weight: Floats | None, lowest: float, high
         for span in spans(count):
             sieve.add(span, read(span))
     return sieve.bracket()
+
+
+def largest(read: Callable[[slice], Floats], count: int, most: int) -> Ints:
+    """Positions of the largest values, largest first and earlier rows first among equals."""
+    positions, values = np.empty(0, dtype=np.int64), np.empty(0)
+    for span in spans(count):
+        block = read(span)
+        if 0 < most == len(values):
+            found = np.flatnonzero(block > values[-1])
+        elif 0 < most <= len(some := block[::32]):
+            found = np.flatnonzero(block >= np.sort(some)[-most])  # the largest of all lie no lower than those of some
+        else:
+            found = np.arange(len(block))
+        if len(found) > most > 0:
+            found = found[block[found] >= np.partition(block[found], -most)[-most]]
+        if len(found):
+            positions, values = np.append(positions, found + span.start), np.append(values, block[found])
+            order = np.argsort(-values, kind="stable")[:most]
+            positions, values = positions[order], values[order]
+    return positions
 
 
 class Sieve:

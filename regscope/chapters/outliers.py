@@ -8,11 +8,12 @@ import numpy as np
 
 from regscope.analysis.outliers.curves import CURVES
 from regscope.analysis.outliers.flags import CONCENTRATION, FLAGS, WITHOUT_FLAGGED, Flags, Level
-from regscope.analysis.outliers.influence import INFLUENCE, largest
+from regscope.analysis.outliers.influence import INFLUENCE
 from regscope.analysis.outliers.leverage import LEVERAGE
 from regscope.analysis.outliers.suspects import SUSPECTS
 from regscope.base.arrays import Ints
 from regscope.base.formatting import brief, counted, listing, number, percent, shortened
+from regscope.base.quantiles import largest
 from regscope.chapters.blocks import Audience, Block, Cell, Grid, Plots, Prose
 from regscope.chapters.cells import (
     SIGN_NOTE,

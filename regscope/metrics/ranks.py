@@ -1,13 +1,16 @@
 """Mid-ranks, found band by band: a band sorts within the processor's cache, and Cancel is heard between bands."""
 
-import numpy as np
+from collections.abc import Iterator
+from typing import Any, cast
 
-from regscope.base.arrays import BLOCK_ROWS, Floats, Ints, sums_at
-from regscope.base.parallel import for_spans
+import numpy as np
+from numpy.typing import NDArray
+
+from regscope.base.arrays import BLOCK_ROWS, Array, Floats, Ints, sums_at
+from regscope.base.parallel import abandon_on_cancel, for_spans, spans
 from regscope.base.progress import checkpoint
 
-MOST_BANDS = 256  # so that a band's number fits in a byte, and sorts in linear time
-PROBES_PER_BAND = 64
+Numbers = NDArray[Any]
 
 
 def places_of(values: Floats) -> Ints:
@@ -23,33 +26,59 @@ def places_of(values: Floats) -> Ints:
 
 def mid_ranks(values: Floats, weight: Floats | None) -> Floats:
     """As shares of the whole, where a row of weight 2 ranks as two rows."""
-    return ranks_at(places_of(values), weight)
+    total = len(values) if weight is None else weight.sum()
+    return np.asarray((below_less_above(places_of(values), weight) + total) / (2 * total))
 
 
-def ranks_at(places: Ints, weight: Floats | None) -> Floats:
-    """The mid-ranks of the values that have these places."""
-    sizes = sums_at(places, weight, places.max() + 1)
-    running = np.cumsum(sizes)
-    return looked_up((running - sizes / 2) / running[-1], places)
+def below_less_above(places: Ints, values: Floats | None) -> Numbers:
+    """For each row, the sum of the values at lower places less that at higher ones. With no values, their count."""
+    sums = sums_by_place(places, values)
+    balance = np.cumsum(sums, dtype=sums.dtype)
+    for span in spans(len(sums)):  # the last running sum, the total, changes last
+        balance[span] -= sums[span] + (balance[-1] - balance[span])
+    return looked_up(balance, places)
 
 
-def looked_up(table: Floats, places: Ints) -> Floats:
-    found = np.empty(len(places))
+def sums_by_place(places: Ints, values: Floats | None) -> Numbers:
+    """Counts are kept narrow, since the time goes into fetching them from memory."""
+    if values is not None:
+        return sums_at(places, values, places.max() + 1)
+    counts = np.zeros(places.max() + 1, np.int32)
+    for span in spans(len(places)):
+        np.add.at(counts, places[span], np.int32(1))
+    return counts
+
+
+def looked_up(table: Array, places: Ints) -> Array:
+    found: Any = np.empty(len(places), table.dtype)
     for_spans(lambda span: table.take(places[span], out=found[span], mode="clip"), len(places))
-    return found
+    return cast(Array, found)
 
 
-def _bands(values: Floats) -> list[Ints]:
+def rough_order(values: Floats) -> Ints:
+    """A stable sort that heeds only the first seven digits or so."""
+    keys, last_bits = _sorted_keys(values)
+    keys &= last_bits
+    return keys
+
+
+def _sorted_keys(values: Floats) -> tuple[Ints, int]:
+    """Each position written over the last bits of its value: sorting numbers is many times quicker than `argsort`."""
+    keys, last_bits = np.empty(len(values), np.int64), 2 ** len(values).bit_length() - 1
+    for span in spans(len(values)):
+        sizes = np.abs(values[span], dtype=np.float64).view(np.int64) & ~last_bits
+        keys[span] = np.where(values[span] < 0, -sizes, sizes) | np.arange(span.start, span.stop)
+    abandon_on_cancel(keys.sort)
+    return keys, last_bits
+
+
+def _bands(values: Floats) -> Iterator[Ints | slice]:
     """The positions in each of a rising series of ranges. Equal values share one."""
-    count = min(len(values) // BLOCK_ROWS, MOST_BANDS)
-    if count < 2:
-        return [np.arange(len(values))]
-    probe = np.sort(values[np.random.default_rng(0).integers(len(values), size=count * PROBES_PER_BAND)])
-    edges = probe[PROBES_PER_BAND::PROBES_PER_BAND]
-
-    def split(span: slice) -> list[Ints]:
-        numbers = edges.searchsorted(values[span]).astype(np.uint8)
-        stops = np.cumsum(np.bincount(numbers, minlength=count))
-        return np.split(np.argsort(numbers, kind="stable") + span.start, stops[:-1])
-
-    return [np.concatenate(parts) for parts in zip(*for_spans(split, len(values)), strict=True)]
+    if len(values) < 2 * BLOCK_ROWS:
+        yield slice(None)
+        return
+    start, (keys, last_bits) = 0, _sorted_keys(values)
+    while start < len(keys):
+        stop = int(keys.searchsorted(keys[start : start + BLOCK_ROWS][-1] | last_bits, "right"))
+        yield keys[start:stop] & last_bits
+        start = stop

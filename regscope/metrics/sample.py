@@ -19,14 +19,14 @@ from regscope.base.progress import checkpoint
 from regscope.base.quantiles import MOST_ROWS_SORTED, Bracket, bracket
 from regscope.metrics.parameters import Parameters
 from regscope.metrics.range_rows import RangeRows
-from regscope.metrics.ranks import places_of
+from regscope.metrics.ranks import Numbers, below_less_above, places_of
 
 # Where gaps are rarer than this, copying the stretches between them is twice as quick as applying a mask.
 ROWS_PER_GAP = 5_000
 # Where they are commoner than this, the processor cannot foresee them, and listing the rows is up to 7 times quicker.
 ROWS_PER_GAP_TO_LIST = 10
 
-_SORTING = threading.Lock()
+_SORTING = threading.RLock()
 
 Column = TypeVar("Column", "Actuals", "Sample")
 
@@ -106,11 +106,23 @@ class Actuals(Surveyed):
 
     @lazy
     def places(self) -> Ints:
-        """Among the distinct values. Every model shares this sort, so those that ask meanwhile wait for it."""
+        """Among the distinct values."""
+        return self._once("places", lambda: places_of(self.values))
+
+    @lazy
+    def ranks(self) -> Numbers:
+        return self._once("ranks", lambda: self.ranked(self.places))
+
+    def ranked(self, places: Ints) -> Numbers:
+        """Mid-ranks whose mean is 0. With weights they lie within ±1."""
+        return below_less_above(places, None if self.weight is None else self.weight / self.total_weight)
+
+    def _once(self, name: str, compute: Callable[[], Array]) -> Array:
+        """Every model shares the result, so those that ask meanwhile wait for it."""
         with _SORTING:
-            if "places" not in vars(self):
-                vars(self)["places"] = places_of(self.values)
-        return self.places
+            if name not in vars(self):
+                vars(self)[name] = compute()
+        return cast(Array, vars(self)[name])
 
     @lazy
     def effective_rows(self) -> float:
@@ -205,6 +217,10 @@ class Sample(Surveyed):
         """Of the predictions, among the distinct ones."""
         return places_of(self.predicted)
 
+    @lazy
+    def ranks(self) -> Numbers:
+        return self.actuals.ranked(self.places)
+
     def error_bracket(self, lowest: float, highest: float, signed: bool = False) -> Bracket:
         """Of the absolute errors, unless `signed`."""
         found = self.known.brackets.get(signed)
@@ -246,8 +262,10 @@ class Sample(Surveyed):
         return _placed_as(self, replace(self, actuals=actuals, predicted=predicted, ranges=ranges), chosen)
 
     def against(self, actuals: Actuals) -> Sample:
-        """The same predictions beside other actuals of the same rows."""
-        return _placed_as(self, replace(self, actuals=actuals), slice(None))
+        """The same predictions beside other actuals of the same rows and weights."""
+        other = replace(self, actuals=actuals)
+        vars(other).update({name: value for name, value in vars(self).items() if name in ("places", "ranks")})
+        return other
 
     def as_benchmark(self, predicted: Floats, actuals: Actuals | None = None) -> Sample:
         """Other predictions, which have no predictors and no ranges, under the same parameters."""

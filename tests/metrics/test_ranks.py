@@ -8,7 +8,7 @@ from regscope.analysis.outliers.influence import leave_one_out
 from regscope.analysis.uncertainty.jackknife import without_each
 from regscope.base.arrays import BLOCK_ROWS
 from regscope.metrics.families.agreement import SPEARMAN
-from regscope.metrics.ranks import mid_ranks
+from regscope.metrics.ranks import mid_ranks, rough_order
 from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.scoring import value_of
 
@@ -18,6 +18,8 @@ SHAPES = {
     "sorted": lambda random: np.arange(COUNT, dtype=float),
     "few values": lambda random: random.integers(0, 3, COUNT).astype(float),
     "mostly zeros of both signs": lambda random: random.normal(size=COUNT) * (random.random(COUNT) < 0.05),
+    "alike but for the last bits": lambda random: random.choice([-1, 1], COUNT) * (1 + random.random(COUNT) * 1e-10),
+    "tiny, of both signs": lambda random: random.integers(-9, 9, COUNT) * 5e-324,
     "constant": lambda random: np.full(COUNT, 2.5),
 }
 
@@ -26,6 +28,12 @@ SHAPES = {
 def test_they_are_those_of_scipy(shape):
     values = SHAPES[shape](np.random.default_rng(0))
     np.testing.assert_allclose(mid_ranks(values, None) * COUNT + 0.5, stats.rankdata(values), rtol=1e-14)
+
+
+def test_the_rough_order_is_the_stable_one_for_values_of_few_digits():
+    values = np.random.default_rng(0).normal(size=COUNT).round(3)
+    values[[5, 6, 7]] = np.nan, np.inf, -np.inf
+    assert np.array_equal(rough_order(values), np.argsort(values, kind="stable"))
 
 
 @pytest.mark.parametrize("shape", SHAPES)

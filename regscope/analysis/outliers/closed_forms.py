@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from regscope.base.arrays import Bools, Floats, Ints, sums_at
+from regscope.base.arrays import Bools, Floats, Ints
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
-from regscope.base.quantiles import bracket
-from regscope.metrics.families.agreement import SPEARMAN
+from regscope.base.quantiles import bracket, largest
+from regscope.metrics.families.agreement import SPEARMAN, rank_products
 from regscope.metrics.families.deviance import unit_deviance
 from regscope.metrics.families.losses import D2_ABSOLUTE, D2_TWEEDIE
 from regscope.metrics.families.scaled import RMSSE, scaled_roots, series_sums
 from regscope.metrics.metric import Metric
-from regscope.metrics.ranks import looked_up
+from regscope.metrics.ranks import below_less_above, looked_up, sums_by_place
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Batch, Term, one, squared, sum_terms
 
@@ -110,49 +110,42 @@ def _rank_correlations(sample: Sample) -> tuple[Floats, Bools]:
     One term of the result, of the order of 1/n², needs the row compared with every other. That is done for all rows
     of a small sample, and in a large one for those that matter most, which are all that get listed.
     """
-    count, weight = len(sample), sample.actuals.weight
-    shares = np.full(count, 1 / count) if weight is None else weight / sample.actuals.total_weight
-    first, second = sample.actuals.places, sample.places
-    ours, theirs = (_below_less_above(places, shares) / 2 for places in (first, second))
+    count, actuals, weight = len(sample), sample.actuals, sample.actuals.weight
+    shares = np.broadcast_to(1 / count, count) if weight is None else weight / actuals.total_weight
+    columns, unit = (actuals, sample), 1 / (2 * count if weight is None else 2)  # which takes the ranks to within ±½
+    joint, *variations = rank_products(sample) * unit**2
+    tied = [looked_up(sums_by_place(column.places, weight), column.places) for column in columns]
+    pull = below_less_above(actuals.places, sample.ranks * shares)
+    pull += below_less_above(sample.places, actuals.ranks * shares)
 
-    def left(one_rank: Floats, other_rank: Floats, pull: Floats, alike: Floats) -> Floats:
-        products = one_rank * other_rank
-        return np.asarray(shares @ products + shares * (pull / 2 - products + shares * alike / 4))
+    def without(rows: slice | Ints, alike: Floats | None = None) -> tuple[Floats, Bools]:
+        own, (ours, theirs) = shares[rows], (column.ranks[rows] * unit for column in columns)
+        ties = [weights[rows] / actuals.total_weight for weights in tied]
+        # How much the ranks vary depends only on how many are tied.
+        left = [whole - own * (1 - tie) * (1 + tie - own) / 4 for whole, tie in zip(variations, ties, strict=True)]
+        alike = 1 - ties[1] - 2 * np.abs(ours - theirs) if alike is None else alike
+        products = joint + own * (pull[rows] * (unit / 2) - ours * theirs + own * alike / 4)
+        swamps = np.minimum(left[0] / variations[0], left[1] / variations[1]) < 1 - DOMINANT_SHARE
+        return products / np.sqrt(left[0]) / np.sqrt(left[1]), swamps | (own > DOMINANT_SHARE)
 
-    spread, whole, doubtful = np.ones(count), 1.0, shares > DOMINANT_SHARE
-    for places, ranks in ((first, ours), (second, theirs)):
-        untied = looked_up(1 - sums_at(places, shares, places.max() + 1), places)
-        variation = left(ranks, ranks, 2 * _below_less_above(places, shares * ranks), untied)
-        before = float(shares @ np.square(ranks))
-        doubtful |= variation < (1 - DOMINANT_SHARE) * before
-        spread *= np.sqrt(variation)
-        whole *= np.sqrt(before)
-    pull = _below_less_above(first, shares * theirs) + _below_less_above(second, shares * ours)
-    guess = untied - 2 * np.abs(ours - theirs)
-    values, value = left(ours, theirs, pull, guess) / spread, shares @ (ours * theirs) / whole
-    checkpoint()
-    most = min(count, max(2 * LISTED_ROWS, PAIRS_COMPARED // count))
-    chosen = np.argpartition(np.where(doubtful, 0, -np.abs(values - value)), most - 1)[:most]
+    values, doubtful = np.empty(count), np.empty(count, np.bool_)
+    for span in spans(count):
+        values[span], doubtful[span] = without(span)
+    value, most = joint / np.sqrt(variations).prod(), min(count, max(2 * LISTED_ROWS, PAIRS_COMPARED // count))
+    chosen = largest(lambda span: np.where(doubtful[span], 0, np.fmax(np.abs(values[span] - value), 0)), count, most)
     alike = np.zeros(most)
     for span in spans(count, max(1, PAIRS_COMPARED // most // 4)):
-        across, up = (_signs(places[span], places[chosen, None]) for places in (first, second))
+        across, up = (_signs(column.places[span], column.places[chosen, None]) for column in columns)
         across *= up
         alike += across.sum(axis=1, dtype=np.int32) / count if weight is None else across @ shares[span]
-    exact = values[chosen] + np.square(shares[chosen]) * (alike - guess[chosen]) / 4 / spread[chosen]
+    exact = without(chosen, alike)[0]
     if most < count:
         # No estimate may displace an exact value from the list.
         least = np.sort(np.nan_to_num(np.abs(exact - value)))[-LISTED_ROWS] * (1 - 1e-6)
         np.clip(values, value - least, value + least, out=values)
     values[chosen] = exact
-    return np.clip(values, -1, 1), doubtful
+    return np.clip(values, -1, 1, out=values), doubtful
 
 
 def _signs(first: Ints, second: Ints) -> Ints:
     return np.asarray((first > second).view(np.int8) - (first < second).view(np.int8))
-
-
-def _below_less_above(places: Ints, values: Floats) -> Floats:
-    """For each row, the sum of the values at lower places less that at higher ones."""
-    sums = sums_at(places, values, places.max() + 1)
-    running = np.cumsum(sums)
-    return looked_up(2 * running - sums - running[-1], places)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscope.analysis.outliers.influence import largest
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Floats, Ints
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
+from regscope.base.quantiles import largest
 from regscope.metrics.families.sizes import MEDAE
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample

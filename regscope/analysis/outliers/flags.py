@@ -8,11 +8,11 @@ import numpy as np
 
 from regscope.analysis.outliers.band import Band
 from regscope.analysis.outliers.growth import local_band
-from regscope.analysis.outliers.influence import largest
 from regscope.analysis.outliers.spread import MEDIAN_TO_DEVIATION, robust_deviation, spread_of
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Bools, Ints, union
 from regscope.base.lazy import lazy
+from regscope.base.quantiles import largest
 from regscope.metrics.metric import Scores
 from regscope.metrics.revision import Revision
 from regscope.metrics.sample import Actuals, Sample, all_but

@@ -10,7 +10,7 @@ from regscope.analysis.outliers.closed_forms import DOMINANT_SHARE, LISTED_ROWS,
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Bools, Floats, Ints
 from regscope.base.parallel import spans
-from regscope.base.quantiles import Reader
+from regscope.base.quantiles import Reader, largest
 from regscope.metrics.families.agreement import error_centred, predicted_centred, products
 from regscope.metrics.families.relative import NMAE, NRMSE
 from regscope.metrics.families.sizes import MAX_ERROR, MEDAE
@@ -49,26 +49,6 @@ def most_influential(sample: Sample, metric: Metric, value: float) -> list[Influ
         chosen = chosen if live is None else chosen[live[chosen]]
         rows, values = sample.actuals.rows[chosen].tolist(), read(chosen).tolist()
     return [Influence(row, None if np.isnan(v) else v) for row, v in zip(rows, values, strict=True)]
-
-
-def largest(read: Callable[[slice], Floats], count: int, most: int) -> Ints:
-    """Positions of the largest values, largest first and earlier rows first among equals."""
-    positions, values = np.empty(0, dtype=np.int64), np.empty(0)
-    for span in spans(count):
-        block = read(span)
-        if 0 < most == len(values):
-            found = np.flatnonzero(block > values[-1])
-        elif 0 < most <= len(some := block[::32]):
-            found = np.flatnonzero(block >= np.sort(some)[-most])  # the largest of all lie no lower than those of some
-        else:
-            found = np.arange(len(block))
-        if len(found) > most > 0:
-            found = found[block[found] >= np.partition(block[found], -most)[-most]]
-        if len(found):
-            positions, values = np.append(positions, found + span.start), np.append(values, block[found])
-            order = np.argsort(-values, kind="stable")[:most]
-            positions, values = positions[order], values[order]
-    return positions
 
 
 def _reader(sample: Sample, metric: Metric) -> Reader:

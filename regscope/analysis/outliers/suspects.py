@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from regscope.analysis.outliers.flags import scored_without
-from regscope.analysis.outliers.influence import largest
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Floats, Ints
 from regscope.base.formatting import brief, listing, percent, shortened
 from regscope.base.notices import Notice
 from regscope.base.parallel import spans
-from regscope.base.quantiles import PROBE_ROWS
+from regscope.base.quantiles import PROBE_ROWS, largest
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.scoring import ranking

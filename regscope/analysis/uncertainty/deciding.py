@@ -14,6 +14,7 @@ from regscope.base.progress import checkpoint
 from regscope.base.quantiles import PROBE_ROWS
 from regscope.metrics.families.agreement import ADJUSTED_R2
 from regscope.metrics.metric import Metric
+from regscope.metrics.ranks import looked_up, rough_order
 from regscope.metrics.sample import Sample, all_but
 from regscope.metrics.scoring import TIE, is_tie, value_of
 from regscope.metrics.terms import Batch, Term, absolute, squared
@@ -27,7 +28,6 @@ MOST_STEPS = 24
 ROWS_SCORED_IN_STEPS = 240_000
 MOST_ROWS_SEARCHED_FINELY = 100_000
 COARSE_PRECISION = 1.02
-COARSE_RANKS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,20 +126,12 @@ def _orders(leader: Sample, rival: Sample, metric: Metric) -> Iterator[Ints]:
 
 
 def _nearly_sorted(positions: Ints, keys: Floats) -> Ints:
-    """A stable sort of `positions` by their keys. With many rows, only its head is exact."""
-    head = MOST_ROWS_SEARCHED_FINELY
-    if len(positions) > head:
-        probe = np.sort(keys[positions[:: len(positions) // head]])
-        edges = np.unique(probe[:: len(probe) // COARSE_RANKS])
-        # Sixteen-bit codes sort in linear time.
-        ranks = [edges.searchsorted(keys[positions[span]]).astype(np.int16) for span in spans(len(positions))]
-        order = np.argsort(np.concatenate(ranks), kind="stable")
-        checkpoint()
-        for span in spans(len(order)):
-            order[span] = positions[order[span]]
-        positions = order
-    checkpoint()
-    return np.concatenate([positions[:head][np.argsort(keys[positions[:head]], kind="stable")], positions[head:]])
+    """A stable sort of `positions` by their keys. With many rows, keys that nearly agree count as equal."""
+    keys = looked_up(keys, positions)
+    if len(positions) <= MOST_ROWS_SEARCHED_FINELY:
+        return positions[np.argsort(keys, kind="stable")]
+    keys -= np.median(np.nan_to_num(keys[:: len(keys) // PROBE_ROWS]))  # they may differ only in their later digits
+    return looked_up(positions, rough_order(keys))
 
 
 def _narrow(order: Ints, erased: Callable[[Ints], bool]) -> Ints | None:

@@ -1,16 +1,15 @@
 """Scores of how much of the actuals' variation a model captures. 1 is perfect."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from regscope.base.arrays import Floats
+from regscope.base.parallel import for_spans
 from regscope.metrics.domains import actuals_vary, predictions_vary, predictors_known
 from regscope.metrics.metric import Metric
-from regscope.metrics.ranks import ranks_at
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch, Sums, actual_centred, actual_squares, error, squared, sum_terms
+from regscope.metrics.terms import Batch, Sums, actual_centred, actual_squares, error, squared
 
 
 def predicted_centred(batch: Batch) -> Floats:
@@ -56,8 +55,11 @@ def covariation(sums: Sums) -> Any:
 
 def correlation(sums: Sums) -> Any:
     predicted_variation = sums.covariation(predicted_squares, predicted_centred, predicted_centred)
-    found = covariation(sums) / np.sqrt(sums.actual_variation) / np.sqrt(predicted_variation)
-    # Only rounding is clipped away. A variation that has underflowed to 0 must not pass for a perfect correlation.
+    return _within_one(covariation(sums) / np.sqrt(sums.actual_variation) / np.sqrt(predicted_variation))
+
+
+def _within_one(found: Any) -> Any:
+    """Only rounding is clipped away. A variation that has underflowed to 0 must not pass for a perfect correlation."""
     return np.where(np.isfinite(found), np.clip(found, -1, 1), np.nan)
 
 
@@ -73,9 +75,22 @@ def mean_is_not_zero(sample: Sample) -> str | None:
 
 
 def rank_correlation(sample: Sample) -> float:
-    ours, theirs = (ranks_at(column.places, sample.actuals.weight) for column in (sample, sample.actuals))
-    ranked = replace(sample, actuals=replace(sample.actuals, values=theirs), predicted=ours)
-    return float(correlation(sum_terms(ranked, CORRELATION_TERMS)))
+    joint, ours, theirs = rank_products(sample)
+    return float(_within_one(joint / np.sqrt(ours * theirs)))
+
+
+def rank_products(sample: Sample) -> Floats:
+    """The mean product of the actuals' and the predictions' ranks, and the mean square of each."""
+    actuals = sample.actuals
+    predicted = sample.ranks  # first, as another model may be ranking the actuals
+    ranks = (actuals.ranks, predicted)
+
+    def products_in(span: slice) -> list[float]:
+        ours, theirs = (own[span].astype(np.float64) for own in ranks)
+        pairs = ((ours, theirs), (ours, ours), (theirs, theirs))
+        return [actuals.weighted(first * second, span).sum() for first, second in pairs]
+
+    return np.asarray(np.sum(for_spans(products_in, len(sample)), axis=0) / actuals.total_weight)
 
 
 def either_varies(sample: Sample) -> str | None:
