@@ -25,6 +25,9 @@ from regscope.base.formatting import shortened
 from regscope.qt.literal import LONGEST_LINE, rich
 from regscope.window.widgets.layouts import button, column, frame, spare_lines
 
+# Qt ignores the style sheet's left padding in a spin box, and in a button with a menu.
+INDENT = "\N{EN SPACE}"
+
 
 class Picker(QComboBox):
     """A choice among values."""
@@ -87,13 +90,14 @@ class NumberBox(QDoubleSpinBox):
 
     def __init__(self, name: str, changed: Callable[[float], object], low: float, high: float, step: float = 1) -> None:
         super().__init__()
+        self.lineEdit().setTextMargins(self.fontMetrics().horizontalAdvance(INDENT), 0, 0, 0)
         self.setAccessibleName(name)
         self.setDecimals(0 if isinstance(step, int) else 12)
         self.setRange(low, high)
         self.setSingleStep(step)
         self.setKeyboardTracking(False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setFixedWidth(92)
+        self.setFixedWidth(98)
         # With thousands marks allowed, a typed "2,5" would be read as 25.
         locale = QLocale.c()
         locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator | QLocale.NumberOption.OmitGroupSeparator)
@@ -181,7 +185,7 @@ class TickMenu(QPushButton):
 
     def fill(self, names: Iterable[str], ticked: Sequence[str]) -> None:
         self._names, self._values = list(dict.fromkeys([*filter(None, names), *ticked])), ticked
-        self.setText(shortened(", ".join(ticked), 24).replace("&", "&&") or self._nothing)
+        self.setText(INDENT + (shortened(", ".join(ticked), 24).replace("&", "&&") or self._nothing))
         self.setToolTip(rich(", ".join(ticked)))
 
     @Slot()
