@@ -70,6 +70,15 @@ _MODEL_COLUMNS = _set(
 )
 _PERHAPS_MODEL_COLUMNS = _set("config variable variant approach")  # tune, melt, and by hand
 _TIMES = _set("ds date time datetime timestamp day period month week datum fecha")
+DATE_PARTS = {
+    "year": _set("year yr yyyy jahr année annee año anno"),
+    "quarter": _set("quarter qtr quartal trimestre"),
+    "month": _set("month mon mo mnth monat mois mes mese"),
+    "week": _set("week wk kw woche semaine semana"),
+    "day": _set("day dy tag jour dia día giorno"),
+    "hour": _set("hour hr stunde heure hora"),
+    "minute": _set("minute"),
+}
 _OTHER_TIMES = _set("cutoff origin created updated modified issued exported run birth dob born")
 _ORIGINS = _set("cutoff origin asof vintage snapshot issued")
 _MAKING = _set("forecast fcst prediction issue reference run init baseline made created")

@@ -111,7 +111,7 @@ def candidate_names(cohort: Cohort) -> list[str]:
         return not _is_categorical(view) or view.may_hold_categories(min(1_000, field.cells.count // 4))
 
     names = [name for name in dataset.spare_columns if name not in taken and describes(name)]
-    if (order := dataset.roles.order) and order in names:
+    if (order := dataset.roles.order) and set(dataset.time_columns) & set(names):
         cycles = [f"{part.name}({order})" for part in (WEEKDAY, HOUR)]
         names += [
             name for name in dataset.calendar_columns(order) if name in cycles and dataset.view(name).is_calendar_part

@@ -30,14 +30,16 @@ from regscope.data.assembly.matched_rows import MatchedRows
 from regscope.data.assembly.observed_columns import ObservedColumns
 from regscope.data.assembly.pivot import Pivot, Pivoter
 from regscope.data.guessing import dependence
+from regscope.data.guessing.date_parts import guess_joined_date
 from regscope.data.guessing.evidence import sample_of
 from regscope.data.guessing.roles import ChosenColumns, Guesser
 from regscope.data.guessing.settings import is_parameter, names_a_setting
 from regscope.data.guessing.splits import split_column
 from regscope.data.guessing.targets import target_column
 from regscope.data.source import Inputs, Roles
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView, as_picks, find_view, select, view_called
+from regscope.data.tables.fields import DateField, Field
 from regscope.data.tables.keys import Coder, data_rows
 from regscope.data.tables.table import Table
 
@@ -103,7 +105,11 @@ class _Alignment:
         if roles.predicted is None or self._wanted:
             predicted = [field for field in predicted if not names_a_setting(field)] or predicted
         named = [catalog.find(name) for name in (roles.cluster, roles.order, roles.target_column) if name]
-        taken = [*named, *chosen.features, *filter(None, (self._weight, self._split))]
+        taken = [
+            *(source for field in named for source in field.sources),
+            *chosen.features,
+            *filter(None, (self._weight, self._split)),
+        ]
         return LayoutFinder(catalog, self._coder, self._join, chosen.actual, predicted).find(roles, columns, taken)
 
     def _arrange(self, layout: Layout) -> Pivot | None:
@@ -174,7 +180,8 @@ class _Alignment:
         free = [view for view in free if view.field.name != stacked]
         order_name, order = self._order(views, free)
         cluster_name, clusters = self._clusters(views, free)
-        matched.require_agreement(self._catalog.find(name) for name in (stacked, order_name, cluster_name) if name)
+        named = [self._catalog.find(name) for name in (stacked, order_name, cluster_name) if name]
+        matched.require_agreement(source for field in named for source in field.sources)
         dataset = Dataset(
             roles=replace(self._resolved(order_name, cluster_name), split=split, target_column=stacked),
             actual_name=chosen.actual.own_name,
@@ -230,6 +237,8 @@ class _Alignment:
     def _order(self, views: dict[str, ColumnView], free: Sequence[ColumnView]) -> tuple[str, Ints | None]:
         if self._roles.order:
             view = view_called(views, self._catalog, self._roles.order)
+            if isinstance(view.field, DateField) and np.isnan(view.numbers()).all():
+                raise InputError(f"{view.field.name} gives no row a date. It takes a year of four digits first.")
             order = view.order()
             if order is None and view.field.cells.doubt:
                 raise view.field.cells.doubt.question()
@@ -241,7 +250,10 @@ class _Alignment:
         if self._roles.order is not None or self._fitting:
             return "", None
         own = [view for view in free if not any(view.field in key[1:] for key in self._join.keys)]
-        guessed = dependence.guess_order(free) or dependence.guess_period(own, list(self._columns.models()))
+        guessed, joined = dependence.guess_order(free), guess_joined_date(own, self._catalog)
+        if joined is not None and (guessed is None or dependence.is_origin_of(guessed, joined)):
+            guessed = joined
+        guessed = guessed or dependence.guess_period(own, list(self._columns.models()))
         if guessed is None:
             return "", None
         order = guessed.order()

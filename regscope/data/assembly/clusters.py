@@ -101,7 +101,8 @@ class _Search:
     def _columns(self) -> dict[str, Ints]:
         """The sample's codes in each column of labels, dates or whole numbers in which some recur."""
         dataset, roles = self._dataset, self._dataset.roles
-        taken = {roles.order, roles.split, roles.target_column, *((roles.features or ()) if dataset.features else ())}
+        taken = {*dataset.time_columns, roles.split, roles.target_column}
+        taken.update((roles.features or ()) if dataset.features else ())
         taken.update(name for actual, models in dataset.side_targets.items() for name in (actual, *models))
         found = {}
         for name in dataset.spare_columns:

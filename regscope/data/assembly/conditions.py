@@ -17,8 +17,8 @@ from regscope.base.arrays import Bools, Floats
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.data.assembly.dataset import Dataset
-from regscope.data.tables.catalog import PartField
 from regscope.data.tables.column_view import natural_key
+from regscope.data.tables.fields import PartField
 from regscope.data.values import dates, numerals
 
 BLANK = "(blank)"

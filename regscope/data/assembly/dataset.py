@@ -16,11 +16,13 @@ from regscope.base.notices import Notice
 from regscope.base.ranges import ModelRanges
 from regscope.data.assembly.ledger import LedgerEntry
 from regscope.data.forecast.timeline import Timeline
+from regscope.data.guessing.date_parts import guess_joined_date
 from regscope.data.guessing.splits import Use
 from regscope.data.range_columns import RangeColumns
 from regscope.data.source import Roles, Scope
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView, Picks, as_picks, find_view, select, view_called
+from regscope.data.tables.fields import DateField, Field
 from regscope.data.tables.keys import Key, dense
 from regscope.data.tables.table import Column, Table
 from regscope.data.vocabulary import is_row_counter
@@ -128,6 +130,14 @@ class Dataset:
         taken = {roles.actual, roles.weight, *(roles.predicted or ()), *self.pairing.columns}
         return [name for name, view in self.views.items() if view.field.name not in taken]
 
+    @property
+    def time_columns(self) -> list[str]:
+        """The order column, or those that give the date together."""
+        if not self.roles.order:
+            return []
+        field = self.view(self.roles.order).field
+        return [part.name for part in field.parts] if isinstance(field, DateField) else [field.name]
+
     @lazy
     def naming_columns(self) -> list[str]:
         """Those by which a person knows a row: its keys or id, its cluster and its date."""
@@ -146,7 +156,7 @@ class Dataset:
             for name in dict.fromkeys(
                 (*(series or roles.keys or ()), *(() if series else (ids or own)[:1]), roles.cluster, roles.order)
             )
-            if name in spare
+            if name in spare or (name and name == roles.order and len(self.time_columns) > 1)
         ][: max(3, len(series or ()) + 1)]
 
     def row_names(self, rows: Ints) -> list[str]:
@@ -177,9 +187,17 @@ class Dataset:
     def _calendar_columns(self) -> dict[str, list[str]]:
         return {}
 
+    @lazy
+    def _joined_dates(self) -> list[str]:
+        """The one that is the order, or else the one that could be."""
+        if len(self.time_columns) > 1:
+            return [self.roles.order or ""]
+        found = guess_joined_date([self.views[name] for name in self.spare_columns], self.catalog)
+        return [found.field.name] if found else []
+
     def choosable_columns(self, *chosen: str | None) -> list[str]:
         """What a list of columns offers: each date is followed by its parts, and what is `chosen` is always there."""
-        names = [own for name in self.views for own in (name, *self.calendar_columns(name))]
+        names = [own for name in (*self.views, *self._joined_dates) for own in (name, *self.calendar_columns(name))]
         return list(dict.fromkeys([*names, *filter(None, chosen)]))
 
     def column(self, name: str) -> Column:

@@ -10,8 +10,9 @@ from regscope.base.notices import Notice, Remedy
 from regscope.data.assembly.join import Join
 from regscope.data.assembly.matched_rows import MatchedRows
 from regscope.data.guessing.roles import ChosenColumns
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView
+from regscope.data.tables.fields import Field
 from regscope.data.tables.time_keys import clock_keeper, is_utc
 from regscope.data.vocabulary import fold, names_row_weights
 

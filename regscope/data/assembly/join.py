@@ -14,7 +14,8 @@ from regscope.data.assembly.repeats import Repeats, partners_in
 from regscope.data.guessing.settings import dates_a_forecast
 from regscope.data.readers.sheet_layout import HIDDEN_ROW
 from regscope.data.source import Roles
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder, Codes, Key, data_rows, dense, first_repeat, occurrences
 from regscope.data.tables.table import MISFIT, Table
 

@@ -11,8 +11,9 @@ from regscope.base.formatting import listing
 from regscope.data.assembly.dataset import Dataset
 from regscope.data.forecast.steps import Times, steps_of
 from regscope.data.forecast.timeline import Timeline
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView, natural_key
+from regscope.data.tables.fields import DateField, Field
 from regscope.data.tables.keys import combined, data_rows
 from regscope.data.tables.made import made_field
 from regscope.data.vocabulary import words
@@ -70,6 +71,9 @@ def _unscored(dataset: Dataset, own: Entries) -> Iterator[Entries]:
     place = actual.field.place
 
     def there(field: Field) -> Field | None:
+        if isinstance(field, DateField):
+            parts = [own for part in field.parts if (own := there(part))]
+            return catalog.date_of(parts) if len(parts) == len(field.parts) else None
         keyed = [key[place] for key in dataset.keys if field in key]
         return field if field.place == place else next(iter(keyed or catalog.matching(field.own_name, [place])), None)
 

@@ -11,7 +11,8 @@ from regscope.data import vocabulary
 from regscope.data.assembly.join import Join, combinations
 from regscope.data.guessing.settings import marks_repeats, names_a_setting, names_a_vantage
 from regscope.data.source import Roles
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder, data_rows
 
 _PROBE_ROWS = 2000

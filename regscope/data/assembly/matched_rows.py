@@ -10,8 +10,9 @@ from regscope.data.assembly.ledger import LedgerEntry, Screen
 from regscope.data.assembly.pivot import Pivot, blank_key
 from regscope.data.guessing.settings import marks_repeats
 from regscope.data.readers.sheet_layout import HIDDEN_ROW
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView, Picks, as_picks
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder, data_rows, first_repeat, repeat_error
 from regscope.data.tables.table import MISFIT
 

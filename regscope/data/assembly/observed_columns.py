@@ -9,8 +9,9 @@ from regscope.base.progress import checkpoint
 from regscope.data.assembly.matched_rows import MatchedRows
 from regscope.data.assembly.pivot import Pivot
 from regscope.data.guessing.roles import ChosenColumns
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView, Picks, select
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder
 
 

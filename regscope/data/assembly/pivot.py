@@ -15,7 +15,8 @@ from regscope.data.assembly.join import Join, combinations, forecast_codes, key_
 from regscope.data.assembly.layout import Layout, agree, share_alike
 from regscope.data.guessing.settings import marks_repeats
 from regscope.data.source import Roles
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder, Key, data_rows, dense, first_repeat, occurrences, repeat_error
 from regscope.data.values.numerals import is_gap
 

@@ -16,8 +16,8 @@ from regscope.data.assembly.dataset import Dataset
 from regscope.data.guessing.evidence import passed_over_notices, sample_of
 from regscope.data.guessing.ranges import Claim, RangeGuesser, range_named
 from regscope.data.range_columns import RangeColumns
-from regscope.data.tables.catalog import Field
 from regscope.data.tables.column_view import ColumnView, select
+from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import fold
 
 Claims = dict[tuple[str, float | None], Claim]

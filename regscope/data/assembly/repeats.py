@@ -7,7 +7,7 @@ import numpy as np
 
 from regscope.base.arrays import Ints
 from regscope.base.progress import checkpoint
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder, Codes
 
 

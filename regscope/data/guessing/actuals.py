@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from regscope.data import vocabulary
 from regscope.data.guessing.evidence import Evidence, ask
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
 
 _QUESTION = "Which column holds the actual values?"

@@ -10,7 +10,8 @@ from regscope.base.formatting import listing
 from regscope.base.notices import Notice
 from regscope.data import vocabulary
 from regscope.data.guessing.similarity import LITTLE_VARIATION, NEAR, Similarity, similarity
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
+from regscope.data.tables.fields import Field
 
 _SAMPLE_ROWS = 2000
 _OPTIONS = {"actual": "--actual", "target": "--actual", "predicted": "--predicted", "features": "--feature"}

@@ -7,7 +7,7 @@ import numpy as np
 from regscope.base.errors import InputError
 from regscope.data import vocabulary
 from regscope.data.guessing.evidence import Evidence, ask
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 
 
 def guess_features(

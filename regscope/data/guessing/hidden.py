@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from regscope.base.formatting import listing
 from regscope.base.notices import Notice
 from regscope.data import vocabulary
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 
 
 def is_hidden(field: Field) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from regscope.data import vocabulary
 from regscope.data.guessing.evidence import Evidence, ask
 from regscope.data.guessing.ranges import spare_medians
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, names_a_model, says_predicted, stem
 
 

@@ -14,7 +14,7 @@ from regscope.data import vocabulary
 from regscope.data.guessing.evidence import Evidence
 from regscope.data.guessing.range_names import RangeName, core, range_name, tokens
 from regscope.data.guessing.similarity import similarity
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 
 Named = Mapping[Field, RangeName]
 _ANY_MODEL = {"y", "model", "predictive", "posterior", "ensemble"}

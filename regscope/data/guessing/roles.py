@@ -16,7 +16,8 @@ from regscope.data.guessing.predictions import PredictionRules
 from regscope.data.guessing.ranges import refuse_bare_quantiles
 from regscope.data.guessing.side_targets import side_targets
 from regscope.data.source import Roles
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import data_rows
 from regscope.data.values.numerals import is_gap, is_number
 

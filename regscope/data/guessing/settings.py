@@ -3,7 +3,7 @@
 import re
 
 from regscope.data import vocabulary
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 
 _SETTINGS = re.compile(
     r"mtry|alpha|lambda|k|c|sigma|cp|gamma|eta|epsilon|nu|cost|penalty|mixture|degree|decay|shrinkage|kernel|ncomp|"

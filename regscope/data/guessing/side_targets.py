@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary
 from regscope.data.guessing.evidence import Evidence
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, quantity
 
 

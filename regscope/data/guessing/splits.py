@@ -7,8 +7,9 @@ from enum import IntEnum
 import numpy as np
 
 from regscope.data.source import Roles
-from regscope.data.tables.catalog import Catalog, Field
+from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import data_rows
 
 

@@ -2,141 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-import pyarrow as pa
-
-from regscope.base.arrays import Floats
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
-from regscope.base.lazy import lazy
 from regscope.data import vocabulary
-from regscope.data.tables.categories import Categories, categories_of
+from regscope.data.tables.fields import DateField, Field, PartField
 from regscope.data.tables.table import Table
-from regscope.data.values import arrow, dates, numerals
 from regscope.data.values.calendar import CalendarPart, part_named
-from regscope.data.values.cells import Cells
 from regscope.data.vocabulary import fold
-
-MISSING_CODES = (-999.0, -9999.0, -99999.0)
-
-
-@dataclass(frozen=True, eq=False)
-class Field:
-    name: str  # unique among all tables
-    own_name: str  # within its table
-    table: Table
-    place: int  # of its table among the inputs
-
-    @property
-    def cells(self) -> Cells:
-        return self.table.cells[self.own_name]
-
-    @property
-    def heading(self) -> str:
-        """The name as written, which is what guesses go by."""
-        return self.table.headings[self.own_name]
-
-    @property
-    def is_index(self) -> bool:
-        """The nameless first column that pandas and R write."""
-        return not self.heading and self.table.reading.header_row != 0 and self.own_name == next(iter(self.table.cells))
-
-    @cached_property
-    def is_id(self) -> bool:
-        return self.is_index or vocabulary.is_id(self.heading)
-
-    @lazy
-    def categories(self) -> Categories:
-        """Ids keep their case, as in some systems that alone tells two apart."""
-        return categories_of(self.cells, keep_case=self.is_id)
-
-    @lazy
-    def has_zone(self) -> bool:
-        """Whether a date column's times say their zone, be it only with a Z."""
-        dated = np.flatnonzero(~np.isnan(self.cells.values()))
-        return any(map(dates.has_zone, self.cells.texts_at(dated[:: len(dated) // 50 + 1])))
-
-    @lazy
-    def clock(self) -> Floats:
-        """A date column's times as the file's own clock shows them, in seconds since 1970."""
-        cells = self.cells
-        if (typed := cells.typed_clock()) is not None:
-            return typed
-        if self.has_zone:
-            return dates.parse_all(cells.text(), cells.day_first, local=True)
-        return cells.values()
-
-    def codes(self) -> list[float]:
-        """The missing-value codes that apply to this column."""
-        chosen = self.table.reading.missing
-        if self.cells.kind == "date":
-            return []
-        if chosen is not None:
-            codes = [numerals.parse(code, "," if "," in code and self.cells.mark == "," else ".") for code in chosen]
-            return [code for code in codes if not np.isnan(code)]
-        values = self.cells.values()
-        if not (values <= max(MISSING_CODES)).any():
-            return []
-        low = values[values < max(MISSING_CODES) / 10]
-        others = low[~np.isin(low, MISSING_CODES) & np.isfinite(low)]
-        return [code for code in MISSING_CODES if (low == code).any() and not (others < code / 10).any()]
-
-    def numbers(self, ask: bool = True) -> Floats:
-        """One for each row of the table, with NaN for gaps and codes."""
-        if self.cells.doubt and ask:
-            raise self.cells.doubt.question()
-        values, codes = self.cells.values(), self.codes()
-        return np.where(np.isin(values, codes), np.nan, values) if codes else values
-
-
-@dataclass(frozen=True, eq=False)
-class PartField(Field):
-    """A calendar part of a date column, by the file's own clock. Nothing is computed until it is used."""
-
-    dated: Field
-    part: CalendarPart
-
-    @property
-    def cells(self) -> Cells:
-        return self._cells
-
-    @property
-    def heading(self) -> str:
-        return self.name
-
-    @cached_property
-    def is_id(self) -> bool:
-        return False
-
-    def codes(self) -> list[float]:
-        return []
-
-    @lazy
-    def steps(self) -> Floats:
-        steps = self.part.steps(self.dated.clock)
-        steps.flags.writeable = False
-        return steps
-
-    @lazy
-    def categories(self) -> Categories:
-        """In the calendar's order, with the blank last."""
-        steps = np.append(self.steps, np.nan)
-        known = ~np.isnan(steps)
-        first, last = (int(steps[known].min()), int(steps[known].max())) if known.any() else (0, -1)
-        labels = arrow.from_texts([*map(self.part.label, range(first, last + 1)), ""])
-        return Categories(np.where(known, steps - first, last + 1 - first).astype(np.int32), labels)
-
-    @lazy
-    def _cells(self) -> Cells:
-        if self.part.read is None:
-            return Cells(len(self.steps), self.steps, kind="number")
-        coded = pa.DictionaryArray.from_arrays(arrow.from_numbers(self.categories.codes[:-1]), self.categories.labels)
-        return Cells(len(self.steps), loose=pa.chunked_array([coded]), kind="text")
 
 
 class Catalog:
@@ -157,6 +33,7 @@ class Catalog:
                 self.fields.append(Field(unique, name, table, place))
             earlier.update(map(fold, table.cells))
         self._parts: dict[str, PartField] = {}
+        self._dates: dict[str, DateField] = {}
         self._named: dict[tuple[int, str], list[Field]] = defaultdict(list)
         for field in self.fields:
             for name in {fold(field.name), fold(field.own_name), fold(field.heading)} - {""}:
@@ -179,13 +56,25 @@ class Catalog:
         return found
 
     def find(self, name: str, first: int = 0) -> Field:
-        """The column of that name, from table `first` if it has one, or else the calendar part of that name."""
+        """The column of that name, from table `first` if it has one, or else one that is worked out."""
         for place in dict.fromkeys((first, *range(len(self.tables)))):
             if found := self.matching(name, [place]):
                 return found[0]
+        if found_parts := re.fullmatch(r"date\s*\((.+,.+)\)", name.strip(), re.IGNORECASE):
+            return self.date_of([self.find(part, first) for part in found_parts[1].split(",")])
         if named := part_named(name):
             return self._part(named[0], self.find(named[1], first))
         raise self.unknown(name, range(len(self.tables)))
+
+    def date_of(self, parts: Sequence[Field]) -> DateField:
+        name, first = DateField.name_for(parts), parts[0]
+        field = DateField(name, DateField.name_for(parts, own=True), first.table, first.place, tuple(parts))
+        if len(parts) > (5 if field.unit == "month" else 2) or any(part.place != first.place for part in parts):
+            raise InputError(
+                f"{name} is no date. Name columns of one file: a year with a quarter or a week, or else a year, a "
+                "month and any day, hour and minute."
+            )
+        return self._dates.setdefault(name, field)
 
     def _part(self, part: CalendarPart, dated: Field) -> Field:
         name = f"{part.name}({dated.name})"

@@ -13,7 +13,8 @@ from regscope.base.arrays import Bools, Floats, Ints, renumbered
 from regscope.base.errors import InputError
 from regscope.base.parallel import abandon_on_cancel
 from regscope.base.progress import checkpoint
-from regscope.data.tables.catalog import Catalog, Field, PartField
+from regscope.data.tables.catalog import Catalog
+from regscope.data.tables.fields import Field, PartField
 from regscope.data.tables.keys import dense
 from regscope.data.values import arrow, dates
 from regscope.data.values.arrow import Strings
@@ -159,7 +160,7 @@ def find_view(views: Mapping[str, ColumnView], catalog: Catalog, name: str) -> s
     if len(alike := [known for known in views if fold(known) == fold(name)]) == 1:
         return alike[0]
     field = catalog.find(name)
-    if (field.dated if isinstance(field, PartField) else field).name not in views:
+    if any(source.name not in views for source in field.sources):
         raise InputError(
             f"{field.name} differs between the models' rows in {field.table.source.name}, so it describes a model and "
             "not an observation. Choose a column that is the same for every model."
@@ -168,12 +169,11 @@ def find_view(views: Mapping[str, ColumnView], catalog: Catalog, name: str) -> s
 
 
 def view_called(views: Mapping[str, ColumnView], catalog: Catalog, name: str) -> ColumnView:
-    """A calendar part is not among the `views`. It is seen through the rows of its date."""
+    """A column that is worked out is not among the `views`. It is seen through the rows of what it is made of."""
     if (name := find_view(views, catalog, name)) in views:
         return views[name]
     field = catalog.find(name)
-    assert isinstance(field, PartField)
-    return ColumnView(field, views[field.dated.name].picks)
+    return ColumnView(field, views[field.sources[0].name].picks)
 
 
 def natural_key(text: str) -> list[str | int]:

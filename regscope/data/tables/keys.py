@@ -14,7 +14,7 @@ from regscope.base.errors import InputError
 from regscope.base.formatting import listing, row_listing
 from regscope.base.parallel import spans
 from regscope.base.progress import announce
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.tables.number_keys import by_value
 from regscope.data.tables.table import Table
 from regscope.data.tables.time_keys import clock_keeper, comparable_seconds

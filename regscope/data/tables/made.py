@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regscope.base.arrays import Floats
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.values.cells import Cells
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from regscope.base.arrays import Bools, Floats, Ints
 from regscope.base.progress import checkpoint
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.values import arrow
 from regscope.data.values.arrow import Strings
 

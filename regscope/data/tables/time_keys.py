@@ -8,7 +8,7 @@ import numpy as np
 from regscope.base.arrays import Floats
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
-from regscope.data.tables.catalog import Field
+from regscope.data.tables.fields import Field
 from regscope.data.values import dates
 
 

@@ -67,6 +67,13 @@ def float_cells(values: Floats, bits: int) -> Cells:
     return NarrowFloats(values, bits) if bits < 64 else Cells(len(values), values)
 
 
+def date_cells(seconds: Floats) -> Cells:
+    """From whole seconds, with NaN for gaps."""
+    buffers = np.packbits(~np.isnan(seconds), bitorder="little"), np.nan_to_num(seconds).astype(np.int64)
+    column = pa.Array.from_buffers(pa.timestamp("s"), len(seconds), [*map(pa.py_buffer, buffers)])
+    return _Dates(pa.chunked_array([column]))
+
+
 def widened(array: Any) -> Floats:
     return arrow.to_floats(pc.cast(array, pa.float64(), safe=False))
 

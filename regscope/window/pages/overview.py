@@ -28,6 +28,7 @@ def place_options(result: Result, *special: str) -> list[tuple[str, str]]:
     """What a horizontal axis may show."""
     dataset = result.dataset
     columns = [found.name for found in dataset.columns if found.kind != "text"]
+    columns = list(dict.fromkeys(filter(None, [*columns, dataset.roles.order])))
     if placement.PREDICTED in special:  # the residuals, which need no line through them
         columns = dataset.choosable_columns()
     return [*((placement.PLACE_NAMES[place], place) for place in special), *named(columns)]

@@ -140,7 +140,8 @@ class DataPanel(QFrame):
             chosen = getattr(roles, role) or ""
             names = names if role in ("weight", "origin", "horizon") else dataset.choosable_columns(chosen)
             picker.fill([(nothing, ""), *named(names)], chosen)
-        self.series.fill([name for name in dataset.spare_columns if name != roles.order], roles.series or ())
+        times = dataset.time_columns
+        self.series.fill([name for name in dataset.spare_columns if name not in times], roles.series or ())
         for control in (self.series, self.roles["origin"], self.roles["horizon"]):
             self._form.setRowVisible(control, bool(roles.order))
         numbers = (name for name in dataset.spare_columns if dataset.column(name).kind == "number")

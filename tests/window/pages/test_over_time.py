@@ -27,6 +27,18 @@ def test_a_plain_file_has_no_such_tab(app):
     assert "Over time" not in [tabs.tabText(at) for at in range(tabs.count()) if tabs.isTabVisible(at)]
 
 
+def test_a_date_in_several_columns_is_the_order_and_stays_on_offer(app):
+    frame = panel()
+    parts = {name: getattr(frame.date.dt, name) for name in ("year", "month", "day")}
+    app.open(frame.drop(columns="date").assign(**parts).to_csv(index=False))
+    order, name = app.workspace.data.roles["order"], "date(year, month, day)"
+    assert order.currentText() == app.page.line_place.currentText() == name
+    app.choose(order, "None")
+    assert app.result.dataset.forecast is None
+    app.choose(order, name)
+    assert list(app.result.dataset.roles.series) == KEY
+
+
 def test_the_total_comes_first_and_the_next_series_is_the_costliest(app, page, frame):
     nearest = frame[(frame.date - frame.cutoff).dt.days == 7].sort_values("date")
     assert drawn(page, "forecast") == pytest.approx(nearest.groupby("date").forecast.sum().to_numpy())
