@@ -75,8 +75,8 @@ DATE_PARTS = {
     "quarter": _set("quarter qtr quartal trimestre"),
     "month": _set("month mon mo mnth monat mois mes mese"),
     "week": _set("week wk kw woche semaine semana"),
-    "day": _set("day dy tag jour dia día giorno"),
-    "hour": _set("hour hr stunde heure hora"),
+    "day": _set("day dy dd dom tag jour dia día giorno"),
+    "hour": _set("hour hr hh stunde heure hora"),
     "minute": _set("minute"),
 }
 _OTHER_TIMES = _set("cutoff origin created updated modified issued exported run birth dob born")

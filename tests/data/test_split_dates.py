@@ -96,12 +96,52 @@ def test_a_long_layout_a_filter_and_totals_take_it():
         lambda frame: {"Week": frame.index % 4 + 1},
         lambda frame: {"Hour": frame.index % 24},
         lambda frame: {"day_of_year": frame.index},
+        lambda frame: {"Year": frame.Year.where(frame.Month == 1)},
+        lambda frame: {"cutoff": frame.Month - 1},
+        lambda frame: {"store": frame.store.map({"N": "Mon", "S": "Tue", "W": "Wed"})},
+        lambda frame: {"store": "N", "HE": frame.index // 30},
+        lambda frame: {"store": "N"},
     ],
-    ids=["months from 0", "short years", "fiscal years", "weekdays", "weeks of the month", "no day", "a finer time"],
+    ids=[
+        "months from 0",
+        "short years",
+        "fiscal years",
+        "weekdays",
+        "weeks of the month",
+        "no day",
+        "a finer time",
+        "a year given once",
+        "a numeric origin",
+        "named weekdays",
+        "a number for a series",
+        "no series",
+    ],
 )
 def test_it_is_not_guessed_where_it_may_be_wrong(change):
     frame = split_up(panel(MONTHS), SPLITS["months"][1])
     assert dataset_of(frame.assign(**change(frame))).roles.order == ""
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize(
+    ("start", "count", "step", "part"),
+    [
+        ("2021-01", 48, "MS", "month"),
+        ("2021-04", 12, "MS", "month"),
+        ("2015-04", 40, "QS", "quarter"),
+        ("2021-06-06", 100, "7D", "week"),
+        ("2024-06-03", 100, "7D", "week"),
+    ],
+)
+def test_a_year_that_is_not_that_of_its_parts_is_noticed(start, count, step, part, direction):
+    frame = panel(pd.date_range(start, periods=count, freq=step))[::direction]
+    at = frame.pop("date").dt
+    if part == "week":
+        frame["week"], right, wrong = at.isocalendar().week, at.isocalendar().year, at.year
+    else:
+        frame[part], right, wrong = getattr(at, part), at.year, at.year + (at.month >= 4)
+    assert dataset_of(frame.assign(year=right)).roles.order == f"date(year, {part})"
+    assert dataset_of(frame.assign(year=wrong)).roles.order == ""
 
 
 def test_a_row_with_a_gap_has_no_time():
@@ -111,7 +151,11 @@ def test_a_row_with_a_gap_has_no_time():
 
 
 @pytest.mark.parametrize(
-    ("order", "message"), [("date(Month, Year)", "gives no row a date"), ("date(Year, Week, Month)", "is no date")]
+    ("order", "message"),
+    [
+        ("date(Month, Year)", "is no date in row 1 of in.csv, which has 3, 2022"),
+        ("date(Year, Week, Month)", "is no date"),
+    ],
 )
 def test_parts_that_make_no_date_are_refused(order, message):
     frame = split_up(panel(MONTHS), SPLITS["months"][1]).assign(Week=1)

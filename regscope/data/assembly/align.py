@@ -28,6 +28,7 @@ from regscope.data.assembly.ledger import Screen
 from regscope.data.assembly.long_models import all_but, ask_which
 from regscope.data.assembly.matched_rows import MatchedRows
 from regscope.data.assembly.observed_columns import ObservedColumns
+from regscope.data.assembly.order import Order, guessed_order, is_plainly_series, named_order
 from regscope.data.assembly.pivot import Pivot, Pivoter
 from regscope.data.guessing import dependence
 from regscope.data.guessing.date_parts import guess_joined_date
@@ -39,7 +40,7 @@ from regscope.data.guessing.targets import target_column
 from regscope.data.source import Inputs, Roles
 from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView, as_picks, find_view, select, view_called
-from regscope.data.tables.fields import DateField, Field
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder, data_rows
 from regscope.data.tables.table import Table
 
@@ -49,7 +50,12 @@ def align(inputs: Inputs, tables: Sequence[Table], roles: Roles, fitting: bool =
     announce("Lining up rows")
     try:
         joined, history = (tables[:-1], tables[-1]) if inputs.history else (tables, None)
-        return with_timeline(_Alignment(Catalog(joined, inputs.truth is not None), roles, fitting).dataset(), history)
+        catalog = Catalog(joined, inputs.truth is not None)
+        dataset = with_timeline(_Alignment(catalog, roles, fitting).dataset(), history)
+        # A year and a month may merely describe the rows, as they do for sales of houses.
+        if roles.order is None and len(dataset.time_columns) > 1 and not is_plainly_series(dataset, roles):
+            return with_timeline(_Alignment(catalog, roles, fitting).dataset(joins_dates=False), history)
+        return dataset
     except MemoryError:
         raise InputError(f"{inputs.main.name} is too large for the memory that is free.") from None
 
@@ -127,7 +133,7 @@ class _Alignment:
             self._notices.append(Notice("models_pooled", text))
         return pivot
 
-    def dataset(self) -> Dataset:
+    def dataset(self, joins_dates: bool = True) -> Dataset:
         chosen, matched, screen = self._chosen, self._matched, self._matched.screen
         every_model = self._columns.models()
         hidden = self._roles.hidden_models if self._pivot else ()
@@ -178,12 +184,13 @@ class _Alignment:
         split = find_view(views, self._catalog, self._split.name) if self._split else ""
         stacked = self._target_column(views, free, actual[kept])
         free = [view for view in free if view.field.name != stacked]
-        order_name, order = self._order(views, free)
+        order = self._order(views, free, joins_dates)
+        self._notices += order.notices
         cluster_name, clusters = self._clusters(views, free)
-        named = [self._catalog.find(name) for name in (stacked, order_name, cluster_name) if name]
+        named = [self._catalog.find(name) for name in (stacked, order.column, cluster_name) if name]
         matched.require_agreement(source for field in named for source in field.sources)
         dataset = Dataset(
-            roles=replace(self._resolved(order_name, cluster_name), split=split, target_column=stacked),
+            roles=replace(self._resolved(order.column, cluster_name), split=split, target_column=stacked),
             actual_name=chosen.actual.own_name,
             actual=actual[kept],
             predictions={name: values[kept] for name, values in predictions.items()},
@@ -198,7 +205,7 @@ class _Alignment:
             model_choices=tuple(every_model) if self._pivot else self._choices(chosen.predicted, chosen.actual),
             actual_choices=self._actual_choices(),
             side_targets=chosen.targets,
-            order=order,
+            order=order.positions,
             clusters=clusters,
             catalog=self._catalog,
             views=views,
@@ -234,33 +241,18 @@ class _Alignment:
             self._notices = [n for n in self._notices if not (n.code == "models_pooled" and f" {name}," in n.text)]
         return name
 
-    def _order(self, views: dict[str, ColumnView], free: Sequence[ColumnView]) -> tuple[str, Ints | None]:
+    def _order(self, views: dict[str, ColumnView], free: Sequence[ColumnView], joins_dates: bool) -> Order:
         if self._roles.order:
-            view = view_called(views, self._catalog, self._roles.order)
-            if isinstance(view.field, DateField) and np.isnan(view.numbers()).all():
-                raise InputError(f"{view.field.name} gives no row a date. It takes a year of four digits first.")
-            order = view.order()
-            if order is None and view.field.cells.doubt:
-                raise view.field.cells.doubt.question()
-            if view.field.cells.kind == "text" and not view.is_calendar_part:
-                text = f"{view.field.name} holds neither dates nor numbers, so rows are ordered by its text."
-                self._notices.append(Notice("ordered_by_text", text))
-            return view.field.name, order
+            return named_order(view_called(views, self._catalog, self._roles.order))
         # For a fit the order decides which rows are held out, so it is the user's to name.
         if self._roles.order is not None or self._fitting:
-            return "", None
+            return Order()
         own = [view for view in free if not any(view.field in key[1:] for key in self._join.keys)]
-        guessed, joined = dependence.guess_order(free), guess_joined_date(own, self._catalog)
+        joined = guess_joined_date(own, self._catalog) if joins_dates else None
+        guessed = dependence.guess_order(free)
         if joined is not None and (guessed is None or dependence.is_origin_of(guessed, joined)):
             guessed = joined
-        guessed = guessed or dependence.guess_period(own, list(self._columns.models()))
-        if guessed is None:
-            return "", None
-        order = guessed.order()
-        if order is None:
-            text = f"{guessed.field.name} may have the day or the month first, so rows stay in the file's order."
-            self._notices.append(Notice("dates_ambiguous", text))
-        return ("", None) if order is None else (guessed.field.name, order)
+        return guessed_order(guessed or dependence.guess_period(own, list(self._columns.models())))
 
     def _clusters(self, views: dict[str, ColumnView], free: Sequence[ColumnView]) -> tuple[str, Ints | None]:
         if self._roles.cluster:

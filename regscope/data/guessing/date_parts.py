@@ -1,46 +1,71 @@
 """The columns that give a row's time together: a year, and a month, a quarter or a week."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
 
-from regscope.base.arrays import Floats
+from regscope.base.arrays import Floats, Ints
 from regscope.data import vocabulary
 from regscope.data.guessing.hidden import is_hidden
 from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.column_view import ColumnView
+from regscope.data.tables.fields import DateField
 
+LEAST_DATED = 0.9
+IN_A_YEAR = {"quarter": 4, "month": 12, "week": 52}
+_FINER_TIMES = frozenset(["weekday", "wochentag", "dow", "hour", "interval", "block", "slot", "shift", "daypart"])
+_WEEKDAY_OR_CLOCK = re.compile(
+    r"\s*(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\s*|\d\d?:\d\d.*)", re.I
+)
 _PART_CALLED = {name: part for part, names in vocabulary.DATE_PARTS.items() for name in names}
 
 
 def guess_joined_date(views: Sequence[ColumnView], catalog: Catalog) -> ColumnView | None:
-    """Only columns with the plainest names will do, and only if every row that has them all has a real date."""
-    views = [view for view in views if not is_hidden(view.field)]
-    parts = _parts(views)
+    """Only columns with the plainest names will do, and only if nearly every row has a date and none a false one."""
+    parts = _parts([view for view in views if not is_hidden(view.field)])
     if len(parts) < 2 or any("," in view.field.name for view in parts):
         return None
     field = catalog.date_of([view.field for view in parts])
     date = ColumnView(field, parts[0].picks)
-    counts, is_dated = [date.take(own) for own in field.counts], ~np.isnan(date.numbers())
-    if not is_dated.any() or not np.isnan(np.sum([own[~is_dated] for own in counts], axis=0)).all():
+    is_dated = ~np.isnan(date.numbers())
+    if is_dated.mean() < LEAST_DATED or len(false_dates(date)):
         return None
-    year, within, *finer = (own[is_dated] for own in counts)
+    year, within, *finer = (date.take(own)[is_dated] for own in field.counts)
     may_be_weekdays = finer and finer[0].min() < finer[0].max() <= 7 and np.ptp(12 * year + within)
-    return None if may_be_weekdays or (field.unit == "month" and _is_fiscal(year, within)) else date
+    return None if may_be_weekdays or _year_turns_elsewhere(year, within, IN_A_YEAR[field.unit]) else date
+
+
+def false_dates(date: ColumnView) -> Ints:
+    """The observations that have every part of a joined date, but no such date exists."""
+    assert isinstance(date.field, DateField)
+    undated = np.flatnonzero(np.isnan(date.numbers()))
+    return undated[~np.isnan([date.take(own)[undated] for own in date.field.counts]).any(axis=0)]
+
+
+def may_be_a_finer_time(view: ColumnView) -> bool:
+    """Of a column that tells rows of one date apart. Taken for the series, it would spoil the naive forecast."""
+    heading, cells = view.field.heading, view.field.cells
+    if vocabulary.words(heading) & _FINER_TIMES:
+        return True
+    if cells.kind == "text":
+        return all(map(_WEEKDAY_OR_CLOCK.fullmatch, cells.sample()))
+    return not (vocabulary.may_cluster(heading) or vocabulary.names_a_unit(heading))
 
 
 def _parts(views: Sequence[ColumnView]) -> list[ColumnView]:
-    """Empty if another column may give a finer time, which would then pass for the series."""
+    """Empty if another column may give a finer time, or an origin that is no date."""
     named: dict[str, ColumnView] = {}
     for view in views:
         heading = view.field.heading
         if (part := _PART_CALLED.get(vocabulary.fold(view.field.own_name))) and view.field.cells.kind != "date":
             named.setdefault(part, view)
-        elif vocabulary.names_a_time(heading):
-            is_origin = view.field.cells.kind == "date" and vocabulary.names_an_origin(heading)
-            if not (is_origin or vocabulary.names_a_horizon(heading)):
+        elif vocabulary.names_an_origin(heading):
+            if view.field.cells.kind != "date":
                 return []
+        elif vocabulary.names_a_time(heading) and not vocabulary.names_a_horizon(heading):
+            return []
     unit = next((unit for unit in ("month", "week", "quarter") if unit in named), "")
     chain = ("year", "month", "day", "hour", "minute") if unit == "month" else ("year", unit)
     used = list(takewhile(named.__contains__, chain))
@@ -48,9 +73,18 @@ def _parts(views: Sequence[ColumnView]) -> list[ColumnView]:
     return [] if left or len({named[part].field.place for part in used}) > 1 else [named[part] for part in used]
 
 
-def _is_fiscal(year: Floats, month: Floats) -> bool:
-    """Whether rows that run month by month go from December to January in one year, having started later in it."""
-    steps = np.diff(12 * year + month)
-    after_december = steps[(month[:-1] == 12) & (month[1:] == 1)]
-    is_in_order = np.count_nonzero((steps == 0) | (steps == 1)) > len(steps) / 2
-    return bool(is_in_order and month[0] > 1 and np.sum(after_december == -11) > np.sum(after_december == 1))
+def _year_turns_elsewhere(year: Floats, within: Floats, length: int) -> bool:
+    """Whether rows that run in order show a year that is not that of its parts.
+
+    So does a fiscal year beside calendar months, or a calendar year beside ISO weeks.
+    """
+    steps = np.diff(within)
+    if np.count_nonzero(steps == -1) > np.count_nonzero(steps == 1):
+        year, within, steps = year[::-1], within[::-1], -steps[::-1]
+    wraps, years = (within[:-1] >= length) & (within[1:] == 1), np.diff(year)
+    if np.count_nonzero((steps == 1) | wraps) <= np.count_nonzero(steps) / 2:
+        return False
+    # Among many series, one may by chance start just so where another ends.
+    chance = np.count_nonzero(wraps & (years == 1)) / 20
+    turns_early = np.count_nonzero((steps == 1) & (years == 1)) > chance
+    return bool(turns_early or (not chance and within[0] > 1 and (wraps & (years == 0)).any()))

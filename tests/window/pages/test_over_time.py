@@ -32,7 +32,9 @@ def test_a_date_in_several_columns_is_the_order_and_stays_on_offer(app):
     parts = {name: getattr(frame.date.dt, name) for name in ("year", "month", "day")}
     app.open(frame.drop(columns="date").assign(**parts).to_csv(index=False))
     order, name = app.workspace.data.roles["order"], "date(year, month, day)"
-    assert order.currentText() == app.page.line_place.currentText() == name
+    assert order.currentText() == name
+    app.choose(app.page.line_place, name)
+    assert app.page.line.canvas.figure.x.kind == "date"
     app.choose(order, "None")
     assert app.result.dataset.forecast is None
     app.choose(order, name)
