@@ -85,6 +85,16 @@ def test_the_verdict_and_the_widening_that_would_keep_the_promise(spread, verdic
     assert (reach <= own["widening"] * 1.000001).mean() == 0.8
 
 
+@pytest.mark.parametrize("rows", [400, 70_000])
+def test_the_widening_heeds_weights_and_passes_over_gaps(rows):
+    data = frame(rows, pred=0.6)
+    data.loc[::7, "pred-lo-80"], data.loc[3, "pred-hi-80"] = np.nan, np.inf
+    known = data[np.isfinite(data["pred-lo-80"] + data["pred-hi-80"])]
+    reach = ((known.actual - known.pred).abs() / (known["pred-hi-80"] - known.pred)).repeat(known.w)
+    found = review(data, weight="w")["models"]["pred"]["ranges"]["80"]["widening"]
+    assert found == pytest.approx(np.quantile(reach, 0.8, method="inverted_cdf"), rel=1e-9)
+
+
 def test_ties_at_a_bound_never_make_a_range_too_wide():
     means = np.random.default_rng(0).uniform(0.2, 2, 3_000)
     low, high = stats.poisson.ppf([[0.1], [0.9]], means)
