@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 # With fewer, threads spend what they gain on handing over the interpreter's lock, however many the models.
-ROWS_WORTH_THREADS = 200_000
+ROWS_WORTH_THREADS = 500_000
 # Each thread holds temporary arrays, so more threads cost memory.
 MOST_THREADS = 3
 POOL = "regscope-model"

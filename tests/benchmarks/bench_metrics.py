@@ -129,7 +129,10 @@ def cliffs():
             print(f"{label}, {more:,} rows against {fewer:,}: {ratio:.2f}")
 
     frame, models = table(1_000_000), ["linear", "forest", "boosted"]
-    pairs = [*((rows, rows + 1) for rows in (200, 1_000, 5_000, 20_000, 40_000, 100_000)), (100_000, 1_000_000)]
+    pairs = [
+        *((rows, rows + 1) for rows in (200, 1_000, 5_000, 20_000, 40_000, 100_000, 499_999)),
+        (100_000, 1_000_000),
+    ]
     for key in ("spearman", "d2_absolute_error", "d2_tweedie", "medae"):
         report(key, frame, pairs, predicted=models, metric=key, factor=3)
     frame["shop"], frame["day"] = frame["id"] % 50, frame["id"] // 50

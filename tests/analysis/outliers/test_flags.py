@@ -45,7 +45,7 @@ def test_rounding_noise_is_never_flagged():
     assert flagged(actual, predicted) == [[], [7]]
 
 
-@pytest.mark.parametrize("count", [60, 210_000])
+@pytest.mark.parametrize("count", [60, 510_000])
 def test_every_model_loses_the_rows_that_any_model_flags(count):
     random = np.random.default_rng(0)
     y = random.uniform(200, 300, count)

@@ -167,7 +167,7 @@ def test_one_row_in_a_large_sample_decides_the_largest_error():
 def test_deciding_rows_of_a_large_sample_are_its_largest_gains(shape, weights, probe, monkeypatch):
     if probe == "misleading":
         monkeypatch.setattr("regscope.analysis.uncertainty.deciding._likely_cancelled", lambda *_: np.inf)
-    pair = rivals(shape, weights, 210_000, 0, METRICS["mae"])
+    pair = rivals(shape, weights, 510_000, 0, METRICS["mae"])
     gains = pair[0].actuals.weighted(pair[1].absolute_errors() - pair[0].absolute_errors())
     descending = np.sort(gains)[::-1]
     needed = np.argmax(np.cumsum(descending[::-1])[::-1] <= 1e-9)

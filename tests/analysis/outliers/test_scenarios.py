@@ -41,7 +41,7 @@ def test_the_built_in_example(sign, refit):
     )
 
 
-@pytest.mark.parametrize(("count", "weighted"), [(50, False), (50, True), (210_000, False)])
+@pytest.mark.parametrize(("count", "weighted"), [(50, False), (50, True), (510_000, False)])
 def test_the_default_shift_and_its_rmsle_under_a_factor(count, weighted):
     y, a, weight = ordinary(0, count, weighted)
     columns = {"y": y, "a": a, "b": a + 1, "w": weight if weighted else y}
