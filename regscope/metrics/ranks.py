@@ -12,15 +12,20 @@ from regscope.base.progress import checkpoint
 
 Numbers = NDArray[Any]
 
+LONGEST_SORT_WAITED_FOR = 16 * BLOCK_ROWS
+
 
 def places_of(values: Floats) -> Ints:
     """Each value's place among the distinct ones. It serves any weights and any subset, with no further sort."""
     places, below = np.empty(len(values), dtype=np.int32), 0
     for band in _bands(values):
         checkpoint()
-        distinct, own = np.unique(values[band], return_inverse=True)
-        places[band] = own + below
-        below += len(distinct)
+        ascending = values.take(band)
+        if (ascending[1:] < ascending[:-1]).any():
+            order = np.argsort(ascending, kind="stable")  # which is quick where they are nearly in order
+            band, ascending = band[order], ascending[order]
+        own = np.cumsum(np.append(False, ascending[1:] != ascending[:-1]), dtype=np.int32) + below
+        places[band], below = own, int(own[-1]) + 1
     return places
 
 
@@ -68,15 +73,15 @@ def _sorted_keys(values: Floats) -> tuple[Ints, int]:
     for span in spans(len(values)):
         sizes = np.abs(values[span], dtype=np.float64).view(np.int64) & ~last_bits
         keys[span] = np.where(values[span] < 0, -sizes, sizes) | np.arange(span.start, span.stop)
-    abandon_on_cancel(keys.sort)
+    if len(keys) > LONGEST_SORT_WAITED_FOR:
+        abandon_on_cancel(keys.sort)
+    else:
+        keys.sort()
     return keys, last_bits
 
 
-def _bands(values: Floats) -> Iterator[Ints | slice]:
-    """The positions in each of a rising series of ranges. Equal values share one."""
-    if len(values) < 2 * BLOCK_ROWS:
-        yield slice(None)
-        return
+def _bands(values: Floats) -> Iterator[Ints]:
+    """The positions in each of a rising series of ranges, roughly in order. Equal values share one."""
     start, (keys, last_bits) = 0, _sorted_keys(values)
     while start < len(keys):
         stop = int(keys.searchsorted(keys[start : start + BLOCK_ROWS][-1] | last_bits, "right"))
