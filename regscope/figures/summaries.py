@@ -15,6 +15,7 @@ from regscope.base.arrays import Floats
 from regscope.base.formatting import brief, listing, percent
 from regscope.figures.figure import Axis, Curve, Figure, Layer, Rule, Whiskers, span_of
 from regscope.figures.inks import ink_of
+from regscope.figures.theme import Ink
 from regscope.metrics.metric import Metric
 from regscope.metrics.registry import METRICS
 from regscope.study.result import Result
@@ -190,9 +191,12 @@ def _forest(
     columns = interval_columns([values[name] for name in names])
     if np.isnan(columns[0]).all():
         return Figure.blank(title, f"{result.metric.label} is undefined here.")
+    lines: dict[Ink, list[int]] = {}  # a layer for each of a hundred models would hold up the window
+    for y, name in enumerate(names):
+        lines.setdefault(ink_of(result, name, focus), []).append(y)
     whiskers = [
-        Whiskers(np.array([float(y)]), *columns[:, y : y + 1], ink=ink_of(result, name, focus))  # type: ignore[misc]
-        for y, name in enumerate(names)
+        Whiskers(np.array(own, np.float64), *columns[:, own], ink=ink)  # type: ignore[misc]
+        for ink, own in lines.items()
     ]
     across = value_axis(result.metric, label, [columns[0], np.zeros(len(rules))], whiskers)
     return Figure(title, across, Axis("", (-0.6, len(names) - 0.4), names=names), [*rules, *whiskers], caption)
