@@ -79,12 +79,12 @@ def bin_codes(values: Floats, limits: Floats) -> Codes:
     return codes
 
 
-def sums_at(places: Ints, values: Floats | Bools | None, size: int) -> Floats:
-    """The sum of the values at each place or, with none, the count. Unlike `np.bincount`, it copies no places."""
+def sums_at(places: Ints, values: Floats | Bools, size: int) -> Floats:
+    """The sum of the values at each place. Unlike `np.bincount`, it copies no places."""
     sums = np.zeros(size)
     for block in blocks(len(places)):
         checkpoint()
-        np.add.at(sums, places[block], 1.0 if values is None else values[block].astype(np.float64, copy=False))
+        np.add.at(sums, places[block], values[block].astype(np.float64, copy=False))
     return sums
 
 

@@ -39,8 +39,9 @@ def below_less_above(places: Ints, values: Floats | None) -> Numbers:
     """For each row, the sum of the values at lower places less that at higher ones. With no values, their count."""
     sums = sums_by_place(places, values)
     balance = np.cumsum(sums, dtype=sums.dtype)
-    for span in spans(len(sums)):  # the last running sum, the total, changes last
-        balance[span] -= sums[span] + (balance[-1] - balance[span])
+    total = balance[-1]
+    for span in spans(len(sums)):
+        balance[span] -= sums[span] + (total - balance[span])
     return looked_up(balance, places)
 
 

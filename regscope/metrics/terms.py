@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from regscope.base.arrays import BLOCK_ROWS, Floats, Ints
+from regscope.base.arrays import BLOCK_ROWS, Bools, Floats, Ints
 from regscope.base.lazy import lazy
 from regscope.base.parallel import for_spans, spans
 from regscope.base.quantiles import Sieve
@@ -127,10 +127,10 @@ def run_sums(sample: Sample, terms: Iterable[Term], sieve: Sieve | None = None) 
     return {term: known[term] for term in wanted}
 
 
-def sums_of_runs(values: Floats, length: int) -> Floats:
+def sums_of_runs(values: Floats | Bools, length: int) -> Floats:
     """The last run may be shorter. This is about twice as quick as `np.add.reduceat`."""
     whole = len(values) - len(values) % length
-    sums = np.einsum("ij->i", values[:whole].reshape(-1, length))
+    sums = np.einsum("ij->i", values[:whole].reshape(-1, length), dtype=np.float64)
     return np.asarray(sums if whole == len(values) else np.append(sums, values[whole:].sum()))
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from regscope.base.arrays import Bools, Floats, Ints, renumbered, sums_at
 from regscope.base.lazy import lazy
 from regscope.metrics.sample import Actuals, Sample
-from regscope.metrics.terms import Term, code_sums, one, run_length, run_sums
+from regscope.metrics.terms import Term, code_sums, one, run_length, run_sums, sums_of_runs
 
 LEVEL = 0.95
 NORMAL_CRITICAL_VALUE = 1.959963984540054
@@ -41,7 +41,7 @@ class Grouping:
     def totals(self, values: Floats | Bools) -> Floats:
         """The sum in each group of one value for each row."""
         if self.codes is None:
-            return np.add.reduceat(values, np.arange(0, len(values), self.run_length), dtype=np.float64)
+            return sums_of_runs(values, self.run_length)
         return sums_at(self.codes, values, self.count)
 
     @lazy

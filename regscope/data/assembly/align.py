@@ -53,7 +53,7 @@ def align(inputs: Inputs, tables: Sequence[Table], roles: Roles, fitting: bool =
         catalog = Catalog(joined, inputs.truth is not None)
         dataset = with_timeline(_Alignment(catalog, roles, fitting).dataset(), history)
         # A year and a month may merely describe the rows, as they do for sales of houses.
-        if roles.order is None and len(dataset.time_columns) > 1 and not is_plainly_series(dataset, roles):
+        if roles.order is None and dataset.has_joined_date and not is_plainly_series(dataset, roles):
             return with_timeline(_Alignment(catalog, roles, fitting).dataset(joins_dates=False), history)
         return dataset
     except MemoryError:

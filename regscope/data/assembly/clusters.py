@@ -100,9 +100,7 @@ class _Search:
     @lazy
     def _columns(self) -> dict[str, Ints]:
         """The sample's codes in each column of labels, dates or whole numbers in which some recur."""
-        dataset, roles = self._dataset, self._dataset.roles
-        taken = {*dataset.time_columns, roles.split, roles.target_column}
-        taken.update((roles.features or ()) if dataset.features else ())
+        dataset, taken = self._dataset, self._dataset.taken_columns
         taken.update(name for actual, models in dataset.side_targets.items() for name in (actual, *models))
         found = {}
         for name in dataset.spare_columns:

@@ -138,6 +138,17 @@ class Dataset:
         field = self.view(self.roles.order).field
         return [part.name for part in field.parts] if isinstance(field, DateField) else [field.name]
 
+    @property
+    def has_joined_date(self) -> bool:
+        """Whether several columns give the order together."""
+        return len(self.time_columns) > 1
+
+    @property
+    def taken_columns(self) -> set[str | None]:
+        """Those of the time, the split, the target and a fit's features, which can be no series or cluster."""
+        roles = self.roles
+        return {*self.time_columns, roles.split, roles.target_column, *(roles.features or () if self.features else ())}
+
     @lazy
     def naming_columns(self) -> list[str]:
         """Those by which a person knows a row: its keys or id, its cluster and its date."""
@@ -156,7 +167,7 @@ class Dataset:
             for name in dict.fromkeys(
                 (*(series or roles.keys or ()), *(() if series else (ids or own)[:1]), roles.cluster, roles.order)
             )
-            if name in spare or (name and name == roles.order and len(self.time_columns) > 1)
+            if name in spare or (name and name == roles.order and self.has_joined_date)
         ][: max(3, len(series or ()) + 1)]
 
     def row_names(self, rows: Ints) -> list[str]:
@@ -190,7 +201,7 @@ class Dataset:
     @lazy
     def _joined_dates(self) -> list[str]:
         """The one that is the order, or else the one that could be."""
-        if len(self.time_columns) > 1:
+        if self.has_joined_date:
             return [self.roles.order or ""]
         found = guess_joined_date([self.views[name] for name in self.spare_columns], self.catalog)
         return [found.field.name] if found else []

@@ -56,14 +56,8 @@ def with_timeline(dataset: Dataset, history: Table | None) -> Dataset:
 def _roles(dataset: Dataset) -> Roles:
     """With the series as None where no columns tell them apart."""
     roles, time = dataset.roles, dataset.view(dataset.roles.order or "")
-    taken = (
-        *dataset.time_columns,
-        roles.split,
-        roles.target_column,
-        *(roles.features or () if dataset.features else ()),
-    )
-    copies = {field.name for key in dataset.keys for field in key[1:]}
-    free = {name: dataset.views[name] for name in dataset.spare_columns if name not in (*taken, *copies)}
+    taken = dataset.taken_columns | {field.name for key in dataset.keys for field in key[1:]}
+    free = {name: dataset.views[name] for name in dataset.spare_columns if name not in taken}
     origin = guess_origin(free, time) if roles.origin is None else roles.origin and dataset.column(roles.origin).name
     if roles.horizon is None:
         horizon = guess_horizon({**free, time.field.name: time})
