@@ -56,5 +56,5 @@ def scaled(found):
     return tuple(found["models"]["forecast"]["metrics"][key] for key in ("mase", "rmsse"))
 
 
-def notice(found, code):
+def finding(found, code):
     return next((own["text"] for own in found["notices"] if own["code"] == code), None)

@@ -15,8 +15,8 @@ from regscope.analysis.uncertainty.grouping import Grouping
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
 from regscope.base.arrays import Floats, bin_codes
 from regscope.base.draws import scattered
+from regscope.base.findings import Finding
 from regscope.base.formatting import brief, percent
-from regscope.base.notices import Notice, Remedy
 from regscope.metrics.families.agreement import (
     actual_value,
     error_centred,
@@ -199,14 +199,16 @@ def _calibrations(scoring: Scoring, estimates: Estimates) -> dict[str, Calibrati
     return scoring.by_model(lambda sample: calibration(sample, estimates.groupings, sample.name in fitted))
 
 
-def _notices(found: Mapping[str, Calibration]) -> Iterator[Notice]:
+def _findings(found: Mapping[str, Calibration]) -> Iterator[Finding]:
     for name, own in found.items():
         if own.is_miscalibrated:
             text = (
                 f"{name} {symptom(own)} (calibration slope {brief(own.slope)}). "
                 f"A straight-line correction would cut its RMSE by {percent(own.gain)}."
             )
-            yield Notice("miscalibrated", text, name, Remedy("See why", "show_page", "Calibration"), weight=45)
+            yield Finding(
+                "miscalibrated", text, name, weight=45, severity="check", page="Calibration", chapter="calibration"
+            )
 
 
 def _bins(scoring: Scoring, estimates: Estimates, focus: str | None) -> dict[str, list[Bin]]:
@@ -215,5 +217,5 @@ def _bins(scoring: Scoring, estimates: Estimates, focus: str | None) -> dict[str
     return scoring.by_model(lambda sample: bins(sample, estimates.groupings))
 
 
-CALIBRATION = Stage("Checking calibration", _calibrations, (), (ESTIMATES,), _notices)
+CALIBRATION = Stage("Checking calibration", _calibrations, (), (ESTIMATES,), _findings)
 CALIBRATION_BINS = Stage("Checking calibration", _bins, ("focus",), (ESTIMATES,))

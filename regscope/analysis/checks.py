@@ -11,8 +11,8 @@ from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, earlier_twins, predict_alike
 from regscope.base.arrays import Floats
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding, Remedy
 from regscope.base.formatting import brief
-from regscope.base.notices import Notice, Remedy
 from regscope.base.progress import checkpoint
 from regscope.fits.least_squares import least_squares
 from regscope.fits.robust import MOST_ROUNDS, huber_weights
@@ -29,7 +29,7 @@ WEAKLY_BETTER = 0.85
 SETTLED = 0.02
 
 
-def checks(scoring: Scoring) -> list[Notice]:
+def checks(scoring: Scoring) -> list[Finding]:
     cohort, scores = scoring.cohort, scoring.scores
     found = cohort.unseen_categories()
     given = [sample for name, sample in cohort.whole.items() if name not in cohort.lines]
@@ -41,30 +41,31 @@ def checks(scoring: Scoring) -> list[Notice]:
             found += _wrong_scale(sample) or _misaligned(sample)
             if twin is not None:
                 text = f"{sample.name} predicts exactly the same as {twin.name}."
-                found.append(Notice("duplicate_models", text, sample.name, drop))
+                found.append(Finding("duplicate_models", text, sample.name, drop, severity="check"))
         found += _tilted(cohort, scores)
     for name, own in scores.items():
         r2 = own[R2.key].value
         if r2 is not None and r2 < -1e-9:
             text = f"{name} has a larger squared error than always predicting the mean (R² {R2.show(r2)})."
-            found.append(Notice("worse_than_mean", text, name))
+            found.append(Finding("worse_than_mean", text, name, severity="check"))
     return found
 
 
-def _degenerate(sample: Sample, drop: Remedy | None) -> Iterator[Notice]:
+def _degenerate(sample: Sample, drop: Remedy | None) -> Iterator[Finding]:
     name, actuals = sample.name, sample.actuals
     if len(sample) > 1 and predict_alike(sample, replace(sample, predicted=actuals.values)):
         text = f"{name} equals {actuals.name} in every row. It is probably a copy of it, or the target has leaked."
-        yield Notice("prediction_equals_actual", text, name, drop)
+        yield Finding("prediction_equals_actual", text, name, drop, severity="stop")
     if len(sample) > 1 and sample.extremes[0] == sample.extremes[1]:
-        yield Notice("constant_prediction", f"{name} is {brief(sample.extremes[0], 6)} in every row.", name, drop)
+        text = f"{name} is {brief(sample.extremes[0], 6)} in every row."
+        yield Finding("constant_prediction", text, name, drop, severity="check")
 
 
 def _typical_miss(actual: Floats, predicted: Floats) -> float:
     return float(np.median(np.nan_to_num(np.abs(actual - predicted), nan=np.inf)))
 
 
-def _wrong_scale(sample: Sample) -> list[Notice]:
+def _wrong_scale(sample: Sample) -> list[Finding]:
     probe = slice(None, None, len(sample) // PROBE_ROWS + 1)
     actual, predicted = sample.actuals.values[probe], sample.predicted[probe]
     every_actual, every_predicted = actual, predicted
@@ -92,10 +93,10 @@ def _wrong_scale(sample: Sample) -> list[Notice]:
         f"{sample.name} seems to be {rescaling.symptom}: {rescaling.remedy}, "
         f"its typical miss falls from {brief(miss)} to {brief(misses[kind])}."
     )
-    return [Notice("scale_mismatch", text, sample.name, Remedy("Rescale it", "correct", kind))]
+    return [Finding("scale_mismatch", text, sample.name, Remedy("Rescale it", "correct", kind), severity="stop")]
 
 
-def _misaligned(sample: Sample) -> list[Notice]:
+def _misaligned(sample: Sample) -> list[Finding]:
     actuals = sample.actuals
     actual, predicted, rows = actuals.values[:PROBE_ROWS], sample.predicted[:PROBE_ROWS], actuals.rows[:PROBE_ROWS]
     for kind, moved_text in SHIFTS.items():
@@ -118,7 +119,8 @@ def _misaligned(sample: Sample) -> list[Notice]:
                 f"{sample.name} may be off by one row, or may only echo a neighbouring actual: {moved_text}, "
                 f"its average miss falls from {brief(miss)} to {brief(moved_miss)}."
             )
-            return [Notice("rows_misaligned", text, sample.name, Remedy(f"Move it {kind} a row", "correct", kind))]
+            remedy = Remedy(f"Move it {kind} a row", "correct", kind)
+            return [Finding("rows_misaligned", text, sample.name, remedy, severity="stop")]
     return []
 
 
@@ -131,7 +133,7 @@ def _repeats(predicted: Floats, actual: Floats) -> bool:
     return any(match.sum() >= 0.75 * telling.sum() for match in matches)
 
 
-def _tilted(cohort: Cohort, scores: Mapping[str, Scores]) -> list[Notice]:
+def _tilted(cohort: Cohort, scores: Mapping[str, Scores]) -> list[Finding]:
     """A cluster of outliers drags least squares towards itself, and so escapes the flags. A robust line shows it."""
     rows, name = len(cohort.whole_actuals), cohort.least_squares
     if name is None or len(cohort.lines) > 1 or rows < FEWEST_ROWS_FOR_A_VERDICT:
@@ -150,7 +152,9 @@ def _tilted(cohort: Cohort, scores: Mapping[str, Scores]) -> list[Notice]:
     if not _apart(robust, cohort.whole[name].predicted) > far:
         return []
     text = "Outliers that come in a group can escape the flags. A robust line shows where the other rows lie."
-    return [Notice("robust_line_differs", text, name, Remedy("Add the robust line", "add_fit", method))]
+    return [
+        Finding("robust_line_differs", text, name, Remedy("Add the robust line", "add_fit", method), severity="check")
+    ]
 
 
 def _rough_huber(cohort: Cohort, name: str, precision: float) -> Floats:
@@ -177,4 +181,4 @@ def _apart(first: Floats, second: Floats) -> float:
     return float(np.sqrt(np.mean(np.square(first - second))))
 
 
-CHECKS: Stage[list[Notice]] = Stage("Checking the file", checks, notices=lambda found: found)
+CHECKS: Stage[list[Finding]] = Stage("Checking the file", checks, findings=lambda found: found)

@@ -12,9 +12,9 @@ from regscope.analysis.corrections import corrected, corrected_ranges, describe_
 from regscope.analysis.sortedness import is_sorted
 from regscope.base.arrays import Array, Bools, Floats, Ints
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
 from regscope.base.lazy import lazy
-from regscope.base.notices import Notice
 from regscope.data.assembly.dataset import Dataset
 from regscope.data.assembly.ledger import LedgerEntry, Screen
 from regscope.data.guessing.splits import Use, uses_of
@@ -95,12 +95,12 @@ class Cohort:
         actuals = replace(self.whole_actuals, values=actual)
         return _fit(method, self.fitting, self.features(), self.dataset.levels, actuals, self.held_out)
 
-    def unseen_categories(self) -> list[Notice]:
+    def unseen_categories(self) -> list[Finding]:
         """Of the scored rows whose category the fits never met."""
         line = next(iter(self.lines.values()), None)
         if line is None or not line.basis.trained:
             return []
-        features, notices = self.features(self.held_out), []
+        features, findings = self.features(self.held_out), []
         for name, unseen in line.basis.unseen(features).items():
             if count := int(np.count_nonzero(unseen)):
                 labels = (f'"{self.dataset.levels[name][int(code)]}"' for code in np.unique(features[name][unseen]))
@@ -108,8 +108,8 @@ class Cohort:
                     f"No training row has {name} {listing(labels, 5, joiner='or')}, so the fit uses the average "
                     f"effect of {name} for {counted(count, 'scored row')}."
                 )
-                notices.append(Notice("unseen_categories", text))
-        return notices
+                findings.append(Finding("unseen_categories", text))
+        return findings
 
 
 def assemble(

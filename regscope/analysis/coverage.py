@@ -12,8 +12,8 @@ from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.grouping import NORMAL_CRITICAL_VALUE, Grouping
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
 from regscope.base.arrays import Bools, Floats, Ints
+from regscope.base.findings import Finding, Remedy
 from regscope.base.formatting import brief, counted, percent, row_listing
-from regscope.base.notices import Notice, Remedy
 from regscope.base.parallel import for_spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import bracket
@@ -212,26 +212,27 @@ def coverage_sentence(model: str, found: Coverage) -> str:
     return f"{whose} is too wide: it holds {share} of the actuals.{remedy.replace('would have to', 'need only')}"
 
 
-def _notices(found: Mapping[str, Honesty]) -> Iterator[Notice]:
-    evidence = Remedy("See why", "show_page", "Ranges")
+def _findings(found: Mapping[str, Honesty]) -> Iterator[Finding]:
+    fault_of_ranges = partial(Finding, severity="check", page="Ranges", chapter="ranges")
     for model, own in found.items():
         if (fault := own.at_fault) is not None:
             weight = 85 if fault.verdict == "too_narrow" else 42
-            yield Notice(f"ranges_{fault.verdict}", coverage_sentence(model, fault), model, evidence, weight)
+            yield fault_of_ranges(f"ranges_{fault.verdict}", coverage_sentence(model, fault), model, weight=weight)
         worst = max(own.ranges.values(), key=lambda one: len(one.crossed), default=None)
         if worst is not None and (count := len(worst.crossed)):
             text = (
                 f"The {range_name(worst.level)} of {model} has its low bound above its high one in "
                 f"{counted(count, 'row')} ({percent(count / worst.count)}), which count as misses."
             )
-            yield Notice("ranges_crossed", text, model, evidence, 84 if count > 0.01 * worst.count else 25)
+            weight = 84 if count > 0.01 * worst.count else 25
+            yield fault_of_ranges("ranges_crossed", text, model, weight=weight, rows=worst.crossed)
         if None in own.ranges:
             text = coverage_sentence(model, own.ranges[None])
-            yield Notice("range_level_unknown", text, model, Remedy("Give the level", "show_page", "Ranges"), 48)
+            yield Finding("range_level_unknown", text, model, Remedy("Give the level", "show_page", "Ranges"), 48)
         if len(rows := own.negative_sd):
             where = row_listing(rows[:5].tolist(), len(rows))
             text = f"The standard deviation of {model} is negative in {where}. Such a row has no range."
-            yield Notice("negative_sd", text, model, evidence, 65)
+            yield fault_of_ranges("negative_sd", text, model, weight=65, rows=rows)
 
 
 def _honesties(scoring: Scoring, estimates: Estimates) -> dict[str, Honesty]:
@@ -239,4 +240,4 @@ def _honesties(scoring: Scoring, estimates: Estimates) -> dict[str, Honesty]:
     return {name: own for name, own in found.items() if own is not None}
 
 
-COVERAGES = Stage("Checking the ranges", _honesties, (), (ESTIMATES,), _notices)
+COVERAGES = Stage("Checking the ranges", _honesties, (), (ESTIMATES,), _findings)

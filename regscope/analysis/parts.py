@@ -10,8 +10,8 @@ from regscope.analysis.uncertainty.file_order import unsorted_places
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.analysis.uncertainty.intervals import estimate
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice, Remedy
 from regscope.data.assembly.scope import narrow
 from regscope.data.guessing.splits import Use
 from regscope.data.source import ALL_PARTS
@@ -42,7 +42,7 @@ def parts(scoring: Scoring) -> dict[str, Scoring] | None:
     return found
 
 
-def overfit(scoring: Scoring, by_part: Mapping[str, Scoring] | None, independent: bool) -> list[Notice]:
+def overfit(scoring: Scoring, by_part: Mapping[str, Scoring] | None, independent: bool) -> list[Finding]:
     shuffled = unsorted_places(scoring.cohort, independent) is not None
     independent = independent or (shuffled and scoring.cohort.dataset.order is None)
     pairs = [
@@ -61,8 +61,8 @@ def overfit(scoring: Scoring, by_part: Mapping[str, Scoring] | None, independent
         text = f"{names} are overfit, {seen.name} most: RMSE {figures}."
     if unseen.actuals.deviation > FAR_ABOVE * seen.actuals.deviation:
         text += " The actuals also vary more there, so those rows may simply be harder."
-    evidence = Remedy("See why", "show_page", "Compare") if by_part else None
-    return [Notice("overfit", text, seen.name, evidence, weight=80)]
+    page = "Compare" if by_part else ""
+    return [Finding("overfit", text, seen.name, weight=80, severity="check", page=page, chapter="scores")]
 
 
 def _seen_and_unseen(cohort: Cohort, by_part: Mapping[str, Scoring] | None) -> Iterator[tuple[Sample, Sample, str]]:
@@ -107,6 +107,6 @@ def _is_far_worse(seen: Sample, unseen: Sample, independent: bool) -> bool:
 
 
 PARTS = Stage("Scoring the other parts", parts)
-OVERFIT: Stage[list[Notice]] = Stage(
+OVERFIT: Stage[list[Finding]] = Stage(
     "Looking for overfitting", overfit, ("independent",), (PARTS,), lambda found: found
 )

@@ -15,7 +15,7 @@ from regscope.analysis.uncertainty.grouping import groupings
 from regscope.analysis.uncertainty.intervals import Estimate, Interval, estimate, interval_at
 from regscope.base.arrays import Ints
 from regscope.base.errors import InputError
-from regscope.base.notices import Notice
+from regscope.base.findings import Finding
 from regscope.base.progress import checkpoint
 from regscope.data.assembly.conditions import Condition
 from regscope.metrics.by_group import Groups
@@ -54,7 +54,7 @@ class Segments:
     segments: Sequence[Segment]  # as `arranged` for the leader
     is_ordered: bool
     contrasts: Mapping[str, Contrast | None]  # per model
-    notices: Sequence[Notice]
+    findings: Sequence[Finding]
 
     def arranged(self, model: str) -> list[Segment]:
         """In the column's own order, or else worst for this model first, with the unranked ones last."""
@@ -121,7 +121,7 @@ def _divided(scoring: Scoring, division: Division, metric: Metric, independent: 
         )
     own_order = division.own_order(cohort.dataset)
     listed = [found[code] for code in own_order or found]
-    whole = Segments(column, metric, listed, own_order is not None, {}, cohort.dataset.label_notices(column))
+    whole = Segments(column, metric, listed, own_order is not None, {}, cohort.dataset.label_findings(column))
     place = {segment: at for at, segment in enumerate(found.values())}
 
     def estimate_in(name: str, segment: Segment) -> Estimate:
@@ -167,6 +167,6 @@ def _badness_span(metric: Metric, interval: Interval) -> Interval:
 
 
 SETTINGS = ("by", "metric", "independent")
-SEGMENTS = Stage("Scoring segments", segments, SETTINGS, notices=lambda found: found.notices if found else ())
+SEGMENTS = Stage("Scoring segments", segments, SETTINGS, findings=lambda found: found.findings if found else ())
 # For the window alone: no chapter reads it, so it reaches neither the JSON nor a report.
 SUGGESTED_SEGMENTS = Stage("Choosing segments", suggested_segments, SETTINGS)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from regscope.analysis.cohort import Cohort
-from regscope.base.notices import Notice
+from regscope.base.findings import Finding
 from regscope.base.parallel import each
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.registry import computed_metrics
@@ -58,4 +58,4 @@ class Stage(Generic[Value]):
     compute: Callable[..., Value]
     settings: tuple[str, ...] = ()
     needs: tuple[Stage[Any], ...] = ()
-    notices: Callable[[Value], Iterable[Notice]] | None = None  # what it has to say beside the headline
+    findings: Callable[[Value], Iterable[Finding]] | None = None  # what it has to say beside the headline

@@ -10,7 +10,7 @@ from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.comparison import Baseline, against
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.arrays import Floats, Ints
-from regscope.base.notices import Notice, Remedy
+from regscope.base.findings import Finding, Remedy
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary
 from regscope.metrics.families.agreement import R2
@@ -105,15 +105,15 @@ def _are_bands(values: Floats, codes: Ints) -> bool:
     return bool((gaps >= 0).all() and np.median(gaps / np.maximum(widths[1:], widths[:-1])) < 0.25)
 
 
-def _notices(found: UnlikeGroups | None) -> Iterator[Notice]:
+def _findings(found: UnlikeGroups | None) -> Iterator[Finding]:
     if found is not None and found.flatters:
         text = (
             f"The R² of {R2.show(found.pooled_r2)} comes from the differences in {found.column}: within each "
             f"{found.column} it is {R2.show(found.within_r2)}, so {found.model} does not beat each one's own mean."
         )
-        yield Notice(
-            "pooled_groups", text, found.model, Remedy(f"Split by {found.column}", "split_by", found.column), 90
+        yield Finding(
+            "pooled_groups", text, found.model, Remedy(f"Split by {found.column}", "split_by", found.column), 90, "stop"
         )
 
 
-UNLIKE_GROUPS = Stage("Comparing groups", unlike_groups, ("metric",), (ESTIMATES,), _notices)
+UNLIKE_GROUPS = Stage("Comparing groups", unlike_groups, ("metric",), (ESTIMATES,), _findings)

@@ -18,7 +18,7 @@ def fit_table(result: Result) -> Grid | None:
     notes = [
         _held_out(result),
         *(f"The terms of {name} are differences from {name}={label}." for name, label in references.items()),
-        *(notice.text for notice in result.cohort.unseen_categories()),
+        *(finding.text for finding in result.cohort.unseen_categories()),
     ]
     return Grid("Coefficients", [Cell("Term"), *map(Cell, lines)], rows, " ".join(notes))
 

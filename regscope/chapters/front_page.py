@@ -16,7 +16,7 @@ from regscope.chapters.headline import headline, scope
 from regscope.chapters.names import ShortNames
 from regscope.chapters.narrowing import TO_CHOOSE_A_MODEL, narrowed
 from regscope.chapters.outliers import outlier_finding
-from regscope.chapters.summary import merged_notices, metric_table
+from regscope.chapters.summary import merged_findings, metric_table
 from regscope.data.assembly.conditions import spelled
 from regscope.figures import scatters, summaries
 from regscope.study.result import Result
@@ -69,10 +69,10 @@ def period(result: Result) -> str:
     return " to ".join(dict.fromkeys(texts)) + (f", by {column}" if column else "")
 
 
-def findings(result: Result) -> list[str]:
+def finding_lines(result: Result) -> list[str]:
     """The heaviest first. Outliers are spoken of where there is room, even if there are none."""
-    found = [notice.text for notice in merged_notices(result)]
-    if len(found) < MOST_FINDINGS and "outl" not in headline(result).support:
+    found = [finding.text for finding in merged_findings(result)]
+    if len(found) < MOST_FINDINGS and "outliers" not in headline(result).topics:
         found.append(outlier_finding(result, result.leader)[0])
     return found
 
@@ -122,7 +122,7 @@ def _leading(table: Grid, result: Result) -> Grid:
 
 def front_page(result: Result) -> Iterator[Block | None]:
     """What stands under the answer."""
-    found = findings(result)
+    found = finding_lines(result)
     rest = f" (the first {MOST_FINDINGS} of {len(found)})" if found[MOST_FINDINGS:] else ""
     yield Bullets(f"Findings{rest}", found[:MOST_FINDINGS])
     yield Bullets("Requirements", requirement_lines(result))
@@ -133,7 +133,7 @@ def front_page(result: Result) -> Iterator[Block | None]:
 
 def overflow(result: Result, in_full: bool) -> Iterator[Block]:
     """What the first page has no room for. No choice of chapters leaves it out."""
-    yield Bullets("Further findings", findings(result)[MOST_FINDINGS:])
+    yield Bullets("Further findings", finding_lines(result)[MOST_FINDINGS:])
     table = metric_table(result)
     narrow, is_long = narrowed(table, result, TO_CHOOSE_A_MODEL, least=5), len(result.models) > MOST_MODELS
     if in_full and (is_long or narrow.caption != table.caption):

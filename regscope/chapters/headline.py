@@ -15,7 +15,6 @@ from regscope.analysis.uncertainty.comparison import (
     predict_alike,
 )
 from regscope.analysis.uncertainty.intervals import ESTIMATES
-from regscope.analysis.unlike_groups import UNLIKE_GROUPS
 from regscope.base.arrays import Ints
 from regscope.base.formatting import brief, counted, listing, percent
 from regscope.chapters.cells import (
@@ -46,55 +45,85 @@ class Headline:
     rows: Ints | None = None  # those that the support speaks of
     # Exclusions and corrections. Wherever the answer is shown, so is this.
     caveat: str = ""
-    unabridged: str = ""  # the answer and the support with every name in full, to tell what has been said
+    topics: frozenset[str] = frozenset()  # the codes of the findings that it states, and "outliers" or "naive"
 
     @property
     def text(self) -> str:
         return " ".join(filter(None, (self.answer, self.support, self.caveat)))
 
 
+@dataclass(frozen=True, eq=False)
+class Remark:
+    """One sentence under the answer."""
+
+    text: str
+    topic: str = ""
+    rows: Ints | None = None  # those that it speaks of
+
+
 def headline(result: Result) -> Headline:
-    compared = result[COMPARISON]
+    compared, suspects = result[COMPARISON], result[SUSPECTS]
     answer = _one_model(result) if compared is None else _verdict(result, compared)
     if which := which_rows(result):
         answer = f"{which[0].upper()}{which[1:]}, {answer.replace('The models cannot', 'the models cannot', 1)}"
-    if (suspects := result[SUSPECTS]) is None:
-        support, rows = _support(result, compared)
+    if suspects is None:
+        remarks = _doubts(result)[:1] or [_on_rows(result, compared), _on_skill(result, compared)]
     else:
         # A verdict that a few wild actuals decide is no answer.
-        answer, support, rows = suspects.which, f"{suspects.effect} As the file stands: {answer}", suspects.rows
-    if incumbent := versus_sentence(result):
-        support = f"{support} {incumbent}"
-    short, unabridged, support = ShortNames(result), f"{answer} {support}", support.strip()
+        remarks = [Remark(f"{suspects.effect} As the file stands: {answer}", "suspect_rows", suspects.rows)]
+        answer = suspects.which
+    support = " ".join(filter(None, [*(remark.text for remark in remarks), versus_sentence(result)])).strip()
     if suspects is None:  # or it would not be plain whether the leader is the one with those rows or without
         roles = dict(zip(result.ranked, ("the leader", "the runner-up") if compared else ("the model",), strict=False))
         support = referring_back(support, answer, roles, result.models)
-    return Headline(short(answer), short(support), rows, caveat(result), unabridged)
+    short, topics = ShortNames(result), frozenset(remark.topic for remark in remarks)
+    return Headline(short(answer), short(support), remarks[0].rows, caveat(result), topics)
 
 
-def _support(result: Result, compared: Comparison | None) -> tuple[str, Ints | None]:
-    """What most qualifies the answer, and the rows that it speaks of."""
-    doubts = [n for name in result.ranked for n in result.notices if n.model == name and n.code in SUSPICIONS]
-    if doubts:
-        return f"Check the file first: {doubts[0].model} {SUSPICIONS[doubts[0].code]}.", None
-    if (groups := result[UNLIKE_GROUPS]) is not None and groups.flatters:
-        return next(n.text for n in result.notices if n.code == "pooled_groups"), None
-    support, rows = _concentration(result) if compared is None else _deciding(result, compared)
-    if compared is None and any(notice.code == "robust_line_differs" for notice in result.notices):
-        tilted = "a robust line runs quite differently, so a group of rows, or a curve, is tilting this one."
-        if result[CONCENTRATION][result.leader].flagged and support:
-            return f"{support.removesuffix('.')}, and {tilted}", rows
-        return f"No row is flagged as an outlier, but {tilted}", None
-    r2 = result.scores[result.leader][R2.key].value
-    if against_naive := naive_sentence(result, result.leader):
-        support += f" {against_naive}"
+def _doubts(result: Result) -> list[Remark]:
+    """The findings that undermine the answer, the gravest first."""
+    suspicions = [
+        Remark(f"Check the file first: {name} {SUSPICIONS[finding.code]}.")
+        for name in result.ranked
+        for finding in result.findings
+        if finding.model == name and finding.code in SUSPICIONS
+    ]
+    pooled = [Remark(finding.text, finding.code) for finding in result.findings if finding.code == "pooled_groups"]
+    return suspicions + pooled
+
+
+def _is_tilted(result: Result) -> bool:
+    return len(result.models) == 1 and any(finding.code == "robust_line_differs" for finding in result.findings)
+
+
+def _on_rows(result: Result, compared: Comparison | None) -> Remark:
+    """How far the answer rests on a few rows."""
+    if compared is not None:
+        text, rows = _deciding(result, compared)
+        return Remark(text, rows=rows)
+    held = _concentration(result)
+    if not _is_tilted(result):
+        return held
+    tilted = "a robust line runs quite differently, so a group of rows, or a curve, is tilting this one."
+    if result[CONCENTRATION][result.leader].flagged and held.text:
+        return replace(held, text=f"{held.text.removesuffix('.')}, and {tilted}")
+    return Remark(f"No row is flagged as an outlier, but {tilted}", "outliers")
+
+
+def _on_skill(result: Result, compared: Comparison | None) -> Remark:
+    """How the leader stands against a benchmark, or else how it leans."""
+    leader, r2 = result.leader, result.scores[result.leader][R2.key].value
+    if _is_tilted(result):
+        return Remark("")
+    against_naive = naive_sentence(result, leader)
     # A robust line gives up squared error on purpose, so this is not said of a fit on its own rows.
-    if not against_naive and r2 is not None and r2 < -1e-9 and result.leader not in result.cohort.in_sample:
-        who = "It" if compared is None else result.leader
-        support += f" {who} has a larger squared error than always predicting the mean."
-    elif compared is not None and (lean := Lean.of(result, result.leader)) and lean.is_clear and lean.is_large:
-        support += f" {result.leader} {lean.words}."
-    return support, rows
+    if not against_naive and r2 is not None and r2 < -1e-9 and leader not in result.cohort.in_sample:
+        return Remark(
+            f"{'It' if compared is None else leader} has a larger squared error than always predicting the mean."
+        )
+    lean = Lean.of(result, leader) if compared is not None else None
+    leaning = f"{leader} {lean.words}." if lean and lean.is_clear and lean.is_large else ""
+    return Remark(f"{against_naive} {leaning}".strip(), "naive" if against_naive else "")
 
 
 def caveat(result: Result) -> str:
@@ -196,23 +225,21 @@ def _is_exact(result: Result) -> bool:
     return predict_alike(sample, replace(sample, predicted=sample.actuals.values))
 
 
-def _concentration(result: Result) -> tuple[str, Ints | None]:
+def _concentration(result: Result) -> Remark:
     held = result[CONCENTRATION][result.leader]
     count, total = len(held.rows), len(result.cohort.actuals)
     if not held.share > 0 or total < 2 or _is_exact(result):
-        return "", None
+        return Remark("")
     share = f"{'holds' if count == 1 else 'hold'} {percent(held.share)} of the squared error"
     if held.heavier:
         heaviest = f"the {len(held.heavier.rows)} largest errors hold {percent(held.heavier.share)}"
         stand_out = f"{counted(count, 'row stands', 'rows stand')} out among rows of like size"
-        return f"{stand_out}; {heaviest} of the squared error.", held.rows
+        return Remark(f"{stand_out}; {heaviest} of the squared error.", rows=held.rows)
     if held.flagged:
-        return f"{counted(count, 'outlying row')} of {total:,} {share}.", held.rows
+        return Remark(f"{counted(count, 'outlying row')} of {total:,} {share}.", "outliers", held.rows)
     where = "held-out row" if result.cohort.held_out is not None else "row"
-    return (
-        f"No {where} is flagged as an outlier; the worst {count if count > 1 else 'one'} of {total:,} {share}.",
-        held.rows,
-    )
+    worst = f"the worst {count if count > 1 else 'one'} of {total:,}"
+    return Remark(f"No {where} is flagged as an outlier; {worst} {share}.", "outliers", held.rows)
 
 
 def _verdict(result: Result, compared: Comparison) -> str:

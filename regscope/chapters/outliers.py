@@ -67,7 +67,9 @@ def outlier_finding(result: Result, model: str) -> tuple[str, str]:
         named = listing(others) if len(others) <= MOST_MODELS_NAMED else f"{len(others)} have outliers"
         told.append(f"Of the other models, {named}.")
     # Outliers that come in a group escape the flags, so "none" must not be the last word.
-    told += [notice.text for notice in result.notices if (notice.code, notice.model) == ("robust_line_differs", model)]
+    told += [
+        finding.text for finding in result.findings if (finding.code, finding.model) == ("robust_line_differs", model)
+    ]
     short = ShortNames(result)
     return short(answer if count else f"No error of {model} stands out from the rest."), short(" ".join(told))
 

@@ -1,4 +1,4 @@
-"""The answer, the notices, the metrics and what a careful reader would ask next."""
+"""The answer, the findings, the metrics and what a careful reader would ask next."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,8 +19,8 @@ from regscope.analysis.uncertainty.comparison import (
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.analysis.unlike_groups import UNLIKE_GROUPS
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice
 from regscope.chapters.blocks import Audience, Block, Bullets, Cell, Grid, Prose
 from regscope.chapters.cells import (
     SIGN_NOTE,
@@ -44,7 +44,7 @@ from regscope.metrics.registry import METRICS
 from regscope.study.result import Result
 
 # By code, what is said of several models at once. With no text, the best model's notice speaks for the others.
-LIKE_NOTICES = {
+LIKE_FINDINGS = {
     "worse_than_mean": "have a larger squared error than always predicting the mean",
     "miscalibrated": "",
     "drift": "",
@@ -101,71 +101,76 @@ def metric_table(result: Result) -> Grid:
 
 def remarks(result: Result) -> list[str]:
     """What a careful reader would ask next."""
-    metric, leader = result.metric, result.leader
-    found = []
-    compared = result[COMPARISON]
-    if compared is not None and compared.runner_up is not None:
-        gap = compared.gaps[compared.runner_up]
-        fair = compared.obstacle not in ("few_rows", "in_sample")
-        among = ", allowing for the number of models" if len(compared.level_with_leader) > 1 else ""
-        spread = (
-            f" (95% interval {show_interval(metric, gap.interval, gap=True)}{among})" if gap.interval and fair else ""
-        )
-        if gap.value:
-            lead = f"{show_gap(metric, gap.value)} in {metric.name}"
-            found.append(f"{leader} leads {compared.runner_up} by {lead}{spread}.")
-        if fair and len(compared.gaps) > 1 and compared.level_with_leader:
-            found.append(f"{listing(compared.level_with_leader, 4)} cannot be told apart from {leader}.")
-        preferences: dict[str, list[str]] = {}
-        for key, model in compared.dissent.items():
-            preferences.setdefault(model, []).append(METRICS[key].name)
-        others = "; ".join(f"{model} is best on {listing(labels)}" for model, labels in preferences.items())
-        found.append(f"On other metrics, {others}." if others else "No other metric shown prefers another model.")
-    groups = result[UNLIKE_GROUPS]
+    return list(map(ShortNames(result), [*_on_the_rivals(result), *_on_the_benchmark(result), dependence(result)]))
+
+
+def _on_the_rivals(result: Result) -> Iterator[str]:
+    metric, leader, compared = result.metric, result.leader, result[COMPARISON]
+    if compared is None or compared.runner_up is None:
+        return
+    gap = compared.gaps[compared.runner_up]
+    fair = compared.obstacle not in ("few_rows", "in_sample")
+    among = ", allowing for the number of models" if len(compared.level_with_leader) > 1 else ""
+    spread = f" (95% interval {show_interval(metric, gap.interval, gap=True)}{among})" if gap.interval and fair else ""
+    if gap.value:
+        yield f"{leader} leads {compared.runner_up} by {show_gap(metric, gap.value)} in {metric.name}{spread}."
+    if fair and len(compared.gaps) > 1 and compared.level_with_leader:
+        yield f"{listing(compared.level_with_leader, 4)} cannot be told apart from {leader}."
+    preferences: dict[str, list[str]] = {}
+    for key, model in compared.dissent.items():
+        preferences.setdefault(model, []).append(METRICS[key].name)
+    others = "; ".join(f"{model} is best on {listing(labels)}" for model, labels in preferences.items())
+    yield f"On other metrics, {others}." if others else "No other metric shown prefers another model."
+
+
+def _on_the_benchmark(result: Result) -> Iterator[str]:
+    metric, leader, groups = result.metric, result.leader, result[UNLIKE_GROUPS]
     if groups is not None and not groups.flatters:
         alone, within = R2.show(groups.explained), R2.show(groups.within_r2)
-        found.append(f"{groups.column} alone gives R² {alone}; within each, that of {leader} is {within}.")
+        yield f"{groups.column} alone gives R² {alone}; within each, that of {leader} is {within}."
     if against_naive := naive_sentence(result, leader):
-        is_said = against_naive in headline(result).unabridged
-        found.append(naive_meaning(result) if is_said else f"{against_naive} {naive_meaning(result)}")
+        is_said = "naive" in headline(result).topics
+        yield naive_meaning(result) if is_said else f"{against_naive} {naive_meaning(result)}"
     elif (baseline := result[BASELINE] if groups is None else groups.baseline) is not None:
-        own = "the mean" if groups is None else f"each {groups.column}'s own mean"
-        mean = f"always predicting {own} ({metric.name} {metric.show(baseline.value)})"
+        which = "the mean" if groups is None else f"each {groups.column}'s own mean"
+        mean = f"always predicting {which} ({metric.name} {metric.show(baseline.value)})"
         if leader in result.cohort.in_sample:
-            found.append(f"Hold rows out to test {leader} fairly against {mean}.")
+            yield f"Hold rows out to test {leader} fairly against {mean}."
         elif baseline.gap.is_lead or baseline.gap.is_deficit:
-            found.append(f"{leader} {'clearly beats' if baseline.gap.is_lead else 'is clearly worse than'} {mean}.")
+            yield f"{leader} {'clearly beats' if baseline.gap.is_lead else 'is clearly worse than'} {mean}."
         elif baseline.gap.value:
-            found.append(
-                f"{leader} does {'better' if baseline.gap.value > 0 else 'worse'} than {mean}, but not clearly."
-            )
+            yield f"{leader} does {'better' if baseline.gap.value > 0 else 'worse'} than {mean}, but not clearly."
         else:
-            found.append(f"{leader} does no better than {mean}.")
-    return list(map(ShortNames(result), [*found, dependence(result)]))
+            yield f"{leader} does no better than {mean}."
 
 
-def merged_notices(result: Result) -> list[Notice]:
+def merged_findings(result: Result) -> list[Finding]:
     """Without what the headline has said, and with one line for what holds of several models."""
-    said = headline(result).unabridged if result.has(*SUMMARY.stages) else ""
-    short, ranked = ShortNames(result), result.ranked
+    said = headline(result).topics if result.has(*SUMMARY.stages) else frozenset()
     # A wrong scale or a shifted column explains a wrong slope too, and that of a hopeless rival is no news.
-    explained = {notice.model for notice in result.notices if notice.code in SUSPICIONS}
-    explained |= {notice.model for notice in result.notices if notice.code == "worse_than_mean"} - {result.leader}
-    notices = [
-        notice
-        for notice in result.notices
-        if notice.text not in said and not (notice.code == "miscalibrated" and notice.model in explained)
-    ]
-    for code, plural in LIKE_NOTICES.items():
-        like = sorted((notice for notice in notices if notice.code == code), key=lambda n: ranked.index(n.model))
-        if len(like) > 1:
-            first, names = like[0], [notice.model for notice in like]
-            if plural:
-                text = f"{named_or_counted(names, 'model')} {plural}."
-            else:
-                text = f"{first.text} Likewise for {named_or_counted(names[1:], 'other model')}."
-            notices = [replace(n, text=text) if n is first else n for n in notices if n is first or n.code != code]
-    return [replace(notice, text=short(notice.text)) for notice in notices]
+    explained = {
+        finding.model
+        for finding in result.findings
+        if finding.code in SUSPICIONS or (finding.code == "worse_than_mean" and finding.model != result.leader)
+    }
+    groups: dict[object, list[Finding]] = {}
+    for finding in result.findings:
+        if finding.code not in said and not (finding.code == "miscalibrated" and finding.model in explained):
+            groups.setdefault(finding.code if finding.code in LIKE_FINDINGS else id(finding), []).append(finding)
+    short = ShortNames(result)
+    merged = sorted((_as_one(like, result.ranked) for like in groups.values()), key=lambda finding: -finding.weight)
+    return [replace(finding, text=short(finding.text)) for finding in merged]
+
+
+def _as_one(like: list[Finding], ranked: list[str]) -> Finding:
+    """The best model's finding, which then speaks for the others of its code."""
+    if len(like) == 1:
+        return like[0]
+    like = sorted(like, key=lambda finding: ranked.index(finding.model))
+    first, names = like[0], [finding.model for finding in like]
+    if plural := LIKE_FINDINGS[first.code]:
+        return replace(first, text=f"{named_or_counted(names, 'model')} {plural}.")
+    return replace(first, text=f"{first.text} Likewise for {named_or_counted(names[1:], 'other model')}.")
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
@@ -175,7 +180,7 @@ def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
         rows = [[replace(cell, detail="") for cell in row] for row in table.rows]
         table = replace(table, rows=rows, caption=f"{scope(result)}.")
     if not audience.has_pages:  # where these are on the first
-        yield Bullets("Check before relying on these numbers", [notice.text for notice in merged_notices(result)])
+        yield Bullets("Check before relying on these numbers", [finding.text for finding in merged_findings(result)])
         yield table
     small_print = Prose("\n".join([*undefined, f"Throughout, {SIGN_NOTE}"]), quiet=True)
     remarked = Bullets("Remarks", remarks(result))
@@ -203,7 +208,11 @@ def _json(result: Result) -> Json:
             "mean_scores": groups.baseline and groups.baseline.value,
             **gap_json(groups.baseline.gap if groups.baseline else None),
         }
-    return found | {"notices": [{"code": notice.code, "text": notice.text} for notice in result.notices]}
+    return found | {
+        "notices": [
+            {"code": finding.code, "text": finding.text, "severity": finding.severity} for finding in result.findings
+        ]
+    }
 
 
 SUMMARY = Chapter(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from regscope.chapters.blocks import Audience, Grid
 from regscope.chapters.cells import undefined_notes
 from regscope.chapters.contents import sections
-from regscope.chapters.front_page import findings, requirement_lines
+from regscope.chapters.front_page import finding_lines, requirement_lines
 from regscope.chapters.headline import headline
 from regscope.chapters.names import ShortNames
 from regscope.chapters.summary import metric_table
@@ -25,7 +25,7 @@ def as_fragment(result: Result) -> str:
         .get_template("notebook.html")
         .render(
             headline=headline(result),
-            findings=map(short, [*findings(result), *requirement_lines(result)]),
+            findings=map(short, [*finding_lines(result), *requirement_lines(result)]),
             grid=short.within(metric_table(result), cells=True),
             undefined=map(short, undefined_notes(result)),
         )

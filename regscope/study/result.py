@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Ints, union
+from regscope.base.findings import Finding
 from regscope.base.lazy import lazy
-from regscope.base.notices import Notice
 from regscope.data.assembly.dataset import Dataset
 from regscope.data.assembly.ledger import LedgerEntry
 from regscope.metrics.metric import Metric, Scores
@@ -82,10 +82,10 @@ class Result:
         return stacked or (dataset.roles.actual if dataset.side_targets else None)
 
     @lazy
-    def notices(self) -> list[Notice]:
+    def findings(self) -> list[Finding]:
         """Those of the data, and of the stages that have run, heaviest first."""
-        found = (notice for stage, value in self.values.items() if stage.notices for notice in stage.notices(value))
-        return sorted([*self.dataset.notices, *found], key=lambda notice: -notice.weight)
+        found = (finding for stage, value in self.values.items() if stage.findings for finding in stage.findings(value))
+        return sorted([*self.dataset.findings, *found], key=lambda finding: -finding.weight)
 
     @lazy
     def exclusions(self) -> list[LedgerEntry]:

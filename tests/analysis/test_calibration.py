@@ -14,7 +14,7 @@ def frame(slope=1.0, rows=500, seed=0, noise=5.0):
 
 def reviewed(data, **options):
     found = regscope.review(data, **options).to_dict()
-    return found, found["models"]["pred"]["calibration"], [notice["code"] for notice in found["notices"]]
+    return found, found["models"]["pred"]["calibration"], [finding["code"] for finding in found["notices"]]
 
 
 @pytest.mark.parametrize("rows", [30, 500, 5_000])

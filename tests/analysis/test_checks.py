@@ -14,8 +14,8 @@ def random():
     return np.random.default_rng(0)
 
 
-def notices(columns, **options):
-    return {notice.code: notice for notice in reviewed(columns, ANSWER_STAGES, **options).notices}
+def findings(columns, **options):
+    return {finding.code: finding for finding in reviewed(columns, ANSWER_STAGES, **options).findings}
 
 
 def prices(random, noise=0.1):
@@ -25,8 +25,8 @@ def prices(random, noise=0.1):
 
 def test_copies_constants_and_twins(random):
     y, a = prices(random)
-    found = notices({"y": y, "a": a, "b": y, "c": np.full(COUNT, 3.0), "d": a})
-    assert {code: notice.model for code, notice in found.items()} == {
+    found = findings({"y": y, "a": a, "b": y, "c": np.full(COUNT, 3.0), "d": a})
+    assert {code: finding.model for code, finding in found.items()} == {
         "prediction_equals_actual": "b",
         "constant_prediction": "c",
         "duplicate_models": "d",
@@ -38,15 +38,15 @@ def test_copies_constants_and_twins(random):
 def test_models_that_only_start_alike_are_no_twins(random):
     y, a = prices(random)
     other = np.append(a[:-1], a[-1] + 1)
-    found = reviewed({"y": y, "a": a, "b": other, "c": other}, ANSWER_STAGES).notices
-    assert [notice.text for notice in found if notice.code == "duplicate_models"] == [
+    found = reviewed({"y": y, "a": a, "b": other, "c": other}, ANSWER_STAGES).findings
+    assert [finding.text for finding in found if finding.code == "duplicate_models"] == [
         "c predicts exactly the same as b."
     ]
 
 
 def test_predicting_the_mean_is_not_worse_than_the_mean(random):
     y, _ = prices(random)
-    assert list(notices({"y": y, "a": np.full(COUNT, y.mean())})) == ["constant_prediction"]
+    assert list(findings({"y": y, "a": np.full(COUNT, y.mean())})) == ["constant_prediction"]
 
 
 @pytest.mark.parametrize("noise", [0.02, 0.4])
@@ -62,33 +62,33 @@ def test_predicting_the_mean_is_not_worse_than_the_mean(random):
 )
 def test_a_wrong_scale_is_seen_and_its_fix_mends_it(random, spoil, kinds, noise):
     y, a = prices(random, noise)
-    fix = notices({"y": y, "a": spoil(a)})["scale_mismatch"].remedy
+    fix = findings({"y": y, "a": spoil(a)})["scale_mismatch"].remedy
     assert fix.argument in kinds
-    assert not notices({"y": y, "a": spoil(a)}, correct={"a": fix.argument})
+    assert not findings({"y": y, "a": spoil(a)}, correct={"a": fix.argument})
 
 
 def test_actuals_on_the_log_scale(random):
     y, a = prices(random)
-    assert notices({"y": np.log(y), "a": a})["scale_mismatch"].remedy.argument == "log"
+    assert findings({"y": np.log(y), "a": a})["scale_mismatch"].remedy.argument == "log"
 
 
 @pytest.mark.parametrize("factor", [1000, 0.001])
 def test_a_wrong_unit_is_seen_in_a_middling_model_of_signed_values(random, factor):
     signal = random.normal(size=COUNT)
-    assert "scale_mismatch" in notices({"y": signal + random.normal(0, 0.8, COUNT), "a": signal * factor})
+    assert "scale_mismatch" in findings({"y": signal + random.normal(0, 0.8, COUNT), "a": signal * factor})
 
 
 def test_a_wrong_unit_is_seen_among_many_zeros(random):
     y, a = prices(random)
     sold = random.random(COUNT) < 0.3
-    assert "scale_mismatch" in notices({"y": y * sold, "a": a * sold * 1000})
+    assert "scale_mismatch" in findings({"y": y * sold, "a": a * sold * 1000})
 
 
 @pytest.mark.parametrize(("step", "kind"), [(1, "up"), (-1, "down")])
 def test_a_shifted_column_is_seen_and_its_fix_mends_it(random, step, kind):
     y, a = prices(random)
     columns = {"y": y, "a": np.roll(a, step)}
-    assert notices(columns)["rows_misaligned"].remedy.argument == kind
+    assert findings(columns)["rows_misaligned"].remedy.argument == kind
     mended = reviewed(columns, (), correct=f"A={kind}")
     assert mended.scores["a"]["mae"].value == pytest.approx(
         abs(y - a)[:-1].mean() if step > 0 else abs(y - a)[1:].mean()
@@ -115,25 +115,25 @@ def sound_models(random):
 
 def test_no_false_alarms(random):
     for name, y, a in sound_models(random):
-        assert not {"scale_mismatch", "rows_misaligned"} & set(notices({"y": y, "a": a})), name
+        assert not {"scale_mismatch", "rows_misaligned"} & set(findings({"y": y, "a": a})), name
 
 
 def test_few_rows_of_a_useless_model_seldom_raise_an_alarm(random):
-    draws = [notices({"y": random.normal(size=6), "a": random.normal(size=6)}) for _ in range(100)]
+    draws = [findings({"y": random.normal(size=6), "a": random.normal(size=6)}) for _ in range(100)]
     assert sum("scale_mismatch" in found for found in draws) <= 2
 
 
 def test_a_group_that_tilts_least_squares_is_seen(random):
     x = random.uniform(0, 10, 50)
     y = 2 * x + random.normal(size=50)
-    assert not notices({"x": x, "y": y}, feature="x")
+    assert not findings({"x": x, "y": y}, feature="x")
     x[:5], y[:5] = 25, 0
-    assert notices({"x": x, "y": y}, feature="x")["robust_line_differs"].remedy.argument == "theil-sen"
+    assert findings({"x": x, "y": y}, feature="x")["robust_line_differs"].remedy.argument == "theil-sen"
 
 
 def test_a_short_clean_line_is_seldom_said_to_be_tilted(random):
     x = np.arange(12.0)
-    assert sum(bool(notices({"x": x, "y": x + random.normal(size=12)}, feature="x")) for _ in range(100)) <= 3
+    assert sum(bool(findings({"x": x, "y": x + random.normal(size=12)}, feature="x")) for _ in range(100)) <= 3
 
 
 @pytest.mark.parametrize("count", [300, 100_001])
@@ -141,6 +141,6 @@ def test_a_short_clean_line_is_seldom_said_to_be_tilted(random):
 def test_a_tilt_is_seen_at_every_size(random, count, features):
     x, u = random.uniform(0, 10, (2, count))
     y = 2 * x + random.normal(size=count)
-    assert "robust_line_differs" not in notices({"x": x, "u": u, "y": y}, feature=features)
+    assert "robust_line_differs" not in findings({"x": x, "u": u, "y": y}, feature=features)
     y[(x > 8.5) & (u > 2)] += 200
-    assert "robust_line_differs" in notices({"x": x, "u": u, "y": y}, feature=features)
+    assert "robust_line_differs" in findings({"x": x, "u": u, "y": y}, feature=features)

@@ -7,7 +7,7 @@ import pytest
 import regscope
 from regscope.project.examples import weekly_demand
 from tests.core_support import run
-from tests.panels import KEY, backtest, notice, panel, reviewed
+from tests.panels import KEY, backtest, finding, panel, reviewed
 
 
 def naive_by_hand(frame, season):
@@ -66,7 +66,7 @@ def test_totals_are_never_summed_across_origins(weight):
 
 def test_the_example_changes_its_leader_on_totals_and_drifts():
     result = run(weekly_demand())
-    texts = {own.code: own.text for own in result.notices}
+    texts = {own.code: own.text for own in result.findings}
     assert result.leader == "planner" and "the leader changes: ets" in texts["totals_leader"]
     assert texts["drift"].startswith("The lean of planner drifts")
 
@@ -89,13 +89,13 @@ def test_growing_errors_are_drift_and_are_told_by_thirds():
 
 def test_errors_that_grow_with_the_horizon_are_no_drift():
     frame = one_series(np.random.default_rng(0).normal(size=300) * np.linspace(1, 5, 300))
-    assert notice(reviewed(frame.assign(cutoff=pd.Timestamp("2023-12-31"))), "drift") is None
+    assert finding(reviewed(frame.assign(cutoff=pd.Timestamp("2023-12-31"))), "drift") is None
 
 
 def test_large_series_that_start_late_are_no_drift():
     frame = panel(products=10)
     large = frame.groupby(KEY).actual.transform("mean") > frame.actual.median()
-    assert notice(reviewed(frame[~large | (frame.date > "2025-05-01")]), "drift") is None
+    assert finding(reviewed(frame[~large | (frame.date > "2025-05-01")]), "drift") is None
 
 
 def daily_sales(swing, days=400, noise=6):

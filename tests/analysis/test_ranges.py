@@ -6,7 +6,7 @@ import pytest
 from scipy import integrate, stats
 
 import regscope
-from tests.panels import notice
+from tests.panels import finding
 
 RANGE_METRICS = ["coverage", "width", "interval_score", "quantile_loss", "wis", "crps"]
 
@@ -72,7 +72,7 @@ def test_crps_is_the_integral_and_a_negative_deviation_is_a_gap():
 
     expected = [abs(data.actual[0] - data.pred[0]), *(crps(*row) for row in data[2:].to_numpy())]
     assert found["models"]["pred"]["metrics"]["crps"] == pytest.approx(np.mean(expected), rel=1e-6)
-    assert "row 2" in notice(found, "negative_sd") and found["models"]["pred"]["ranges"]["95"]["count"] == 11
+    assert "row 2" in finding(found, "negative_sd") and found["models"]["pred"]["ranges"]["95"]["count"] == 11
 
 
 @pytest.mark.parametrize(("spread", "verdict"), [(0.6, "too_narrow"), (1, "consistent"), (1.6, "too_wide")])
@@ -80,7 +80,7 @@ def test_the_verdict_and_the_widening_that_would_keep_the_promise(spread, verdic
     data = frame(pred=spread)
     found = review(data)
     own = found["models"]["pred"]["ranges"]["80"]
-    assert own["verdict"] == verdict and bool(notice(found, f"ranges_{verdict}")) == (spread != 1)
+    assert own["verdict"] == verdict and bool(finding(found, f"ranges_{verdict}")) == (spread != 1)
     reach = (data.actual - data.pred).abs() / (data["pred-hi-80"] - data.pred)
     assert (reach <= own["widening"] * 1.000001).mean() == 0.8
 

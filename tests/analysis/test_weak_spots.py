@@ -58,7 +58,7 @@ def test_a_pocket_is_named_measured_drawn_and_kept_by_its_filter(where, kind):
     assert spot["elsewhere"] == pytest.approx(np.abs(errors[~inside]).mean())
     found = result[WEAK_SPOTS]
     assert np.array_equal(review(columns, errors, where).cohort.actuals.rows, found.spots[0].rows)
-    assert [notice.text for notice in result.notices if notice.code == "weak_spot"] == [spot["text"]]
+    assert [finding.text for finding in result.findings if finding.code == "weak_spot"] == [spot["text"]]
     *shades, outline = heat_map(result, found, found.spots[0]).layers
     strongest = shades[-1 if kind == "larger" else 0]
     assert isinstance(strongest, Bars) and len(strongest.left)

@@ -3,6 +3,7 @@ import pytest
 
 from regscope.chapters.cells import show_interval
 from regscope.chapters.contents import ANSWER_STAGES
+from regscope.chapters.front_page import finding_lines
 from regscope.chapters.headline import headline
 from regscope.chapters.summary import remarks
 from regscope.metrics.registry import METRICS
@@ -92,3 +93,11 @@ def test_an_undefined_main_metric_gives_its_reason():
 def test_a_narrow_interval_shows_enough_digits_to_have_two_ends():
     assert show_interval(METRICS["mae"], (14.78, 14.84)) == "14.78 to 14.84"
     assert show_interval(METRICS["r2"], (0.95361, 0.95408)) == "0.9536 to 0.9541"
+
+
+@pytest.mark.parametrize("name", ["outlook", "forest"])
+def test_a_models_name_does_not_decide_which_findings_are_shown(name):
+    y, noise = long(60)
+    result = reviewed({"y": y, name: y + noise + 2, "b": y + 9 * noise[::-1]}, predicted=[name, "b"])
+    assert name in headline(result).text
+    assert finding_lines(result)[-1] == f"No error of {name} stands out from the rest."

@@ -48,4 +48,4 @@ def ledger(dataset):
 
 
 def codes(dataset):
-    return [notice.code for notice in dataset.notices]
+    return [finding.code for finding in dataset.findings]

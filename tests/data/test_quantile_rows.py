@@ -124,7 +124,7 @@ def test_a_hubverse_file_opens_with_its_truth_alone(header, more):
     assert dataset.actual.tolist() == ACTUALS
     assert {name: set(values) for name, values in dataset.predictions.items()} == {"a": {105}, "b": {107}}
     assert ledger(dataset)['output_type is "pmf", which is not scored'] == list(range(5, 34, 4))
-    assert "the mean for 8 forecasts of a; the 0.5 quantile for 8 forecasts of b" in tables[0].notices[-1].text
+    assert "the mean for 8 forecasts of a; the 0.5 quantile for 8 forecasts of b" in tables[0].findings[-1].text
     assert align(inputs, tables, dataset.roles).actual.tolist() == ACTUALS
 
 

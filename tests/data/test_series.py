@@ -6,7 +6,7 @@ import pytest
 
 import regscope
 from regscope import InputError
-from tests.panels import KEY, backtest, notice, panel, reviewed, scaled, scaled_scores
+from tests.panels import KEY, backtest, finding, panel, reviewed, scaled, scaled_scores
 
 CALENDARS = {
     "weeks": pd.date_range("2025-01-06", periods=30, freq="7D"),
@@ -138,7 +138,7 @@ def test_a_series_with_no_scale_is_left_out_and_counted():
     frame = pd.concat([frame, frame[:1].assign(sku="new")], ignore_index=True)
     found = reviewed(frame)
     assert scaled(found) == pytest.approx(scaled_scores(frame))
-    assert "2 series with no scale (31 rows" in notice(found, "series_unscaled")
+    assert "2 series with no scale (31 rows" in finding(found, "series_unscaled")
 
 
 def test_odd_rows_are_named():
@@ -147,8 +147,8 @@ def test_odd_rows_are_named():
     frame.loc[8, "date"] = pd.NaT
     frame.loc[11, "actual"] += 5
     found = reviewed(frame)
-    assert "row 5" in notice(found, "origin_after_time") and "row 9" in notice(found, "times_missing")
-    assert "rows 12, 192, 372 and 552" in notice(found, "times_repeated")
+    assert "row 5" in finding(found, "origin_after_time") and "row 9" in finding(found, "times_missing")
+    assert "rows 12, 192, 372 and 552" in finding(found, "times_repeated")
 
 
 def test_rows_that_nothing_tells_apart_are_no_series():
@@ -187,7 +187,7 @@ def test_origins_whose_day_and_month_are_in_doubt_stop_only_the_naive_forecast(t
     dated.to_csv(path := tmp_path / "monthly.csv", index=False, date_format="%m/%d/%Y")
     found = reviewed(path)
     assert scaled(found) == pytest.approx(scaled_scores(frame))
-    assert "against_naive" not in found and "cutoff" in notice(found, "dates_ambiguous")
+    assert "against_naive" not in found and "cutoff" in finding(found, "dates_ambiguous")
     assert reviewed(path, day_first=False)["against_naive"]["rows"] == 6 * 19
 
 

@@ -50,7 +50,7 @@ def test_subjects_are_found_and_give_the_same_numbers_once_named(random, numbere
         frame["who"] = frame.who.str[1:].astype(int)
     result = review(frame, where=["colour!=a"])
     assert result.dataset.roles.cluster == "who"
-    assert "clusters_found" in [notice.code for notice in result.notices]
+    assert "clusters_found" in [finding.code for finding in result.findings]
     again = run(replace(result.spec, roles=result.dataset.roles), [ESTIMATES])
     assert again.dataset.clusters.tolist() == result.dataset.clusters.tolist()
     assert again[ESTIMATES].interval("pred_a", METRICS["mae"]) == result[ESTIMATES].interval("pred_a", METRICS["mae"])

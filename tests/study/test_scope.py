@@ -19,7 +19,7 @@ OPTIONS = {"actual": "actual", "predicted": ["forest", "glm"], "order": "day", "
 
 
 def codes(found):
-    return [notice["code"] for notice in found["notices"]]
+    return [finding["code"] for finding in found["notices"]]
 
 
 @pytest.mark.parametrize("more", [{}, {"weight": "age", "by": "age"}, {"metric": "medae", "cluster": "age"}])
@@ -53,7 +53,7 @@ def test_every_part_and_target_has_its_line_under_the_filter_and_the_exclusions(
 
 def test_only_the_overfit_model_is_named():
     found = regscope.review(claims(), target="cost", **OPTIONS).to_dict()
-    (text,) = [notice["text"] for notice in found["notices"] if notice["code"] == "overfit"]
+    (text,) = [finding["text"] for finding in found["notices"] if finding["code"] == "overfit"]
     assert text.startswith("forest is overfit") and found["comparison"]["leader"] == "glm"
 
 

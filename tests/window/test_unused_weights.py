@@ -10,7 +10,7 @@ def scored(name, weights):
 
 
 def codes(frame, **options):
-    return [notice["code"] for notice in regscope.review(frame, **options).to_dict()["notices"]]
+    return [finding["code"] for finding in regscope.review(frame, **options).to_dict()["notices"]]
 
 
 def test_one_click_weights_the_rows_by_a_column_that_looks_made_for_it(app, tmp_path):
@@ -37,5 +37,5 @@ def test_what_was_weighed_or_would_change_nothing_is_not_offered(name, weights):
 def test_weights_are_not_guessed_as_a_feature():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.random((50, 3)), columns=["area", "sample_weight", "target"])
-    notices = {notice["code"]: notice["text"] for notice in regscope.review(frame).to_dict()["notices"]}
-    assert "fitted on area." in notices["features_guessed"] and "weights_unused" in notices
+    findings = {finding["code"]: finding["text"] for finding in regscope.review(frame).to_dict()["notices"]}
+    assert "fitted on area." in findings["features_guessed"] and "weights_unused" in findings

@@ -11,8 +11,8 @@ from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.grouping import Grouping
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.arrays import Floats, Ints
+from regscope.base.findings import Finding
 from regscope.base.formatting import brief
-from regscope.base.notices import Notice, Remedy
 from regscope.data.tables.keys import combined
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import MOST_RUNS
@@ -120,11 +120,12 @@ def drift_sentence(model: str, drift: Drift, column: str) -> str:
     return f"The lean of {model} drifts {when}: {early} in the first third, and {late} in the last."
 
 
-def _notices(found: Drifts | None) -> Iterator[Notice]:
+def _findings(found: Drifts | None) -> Iterator[Finding]:
     for model, drift in found.by_model.items() if found else ():
         if found and drift is not None:
-            evidence = Remedy("See why", "show_page", "Over time") if found.has_page else None
-            yield Notice("drift", drift_sentence(model, drift, found.column), model, evidence, weight=55)
+            page = "Over time" if found.has_page else ""
+            text = drift_sentence(model, drift, found.column)
+            yield Finding("drift", text, model, weight=55, severity="check", page=page, chapter="time")
 
 
-DRIFT = Stage("Looking for drift", drifts, ("independent",), (ESTIMATES,), _notices)
+DRIFT = Stage("Looking for drift", drifts, ("independent",), (ESTIMATES,), _findings)

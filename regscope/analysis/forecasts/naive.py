@@ -13,8 +13,8 @@ from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, 
 from regscope.analysis.uncertainty.gaps import Gap, contender, gaps_over
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.base.arrays import Floats
+from regscope.base.findings import Finding
 from regscope.base.formatting import counted
-from regscope.base.notices import Notice
 from regscope.metrics.families.scaled import MASE, RMSSE
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Scales
@@ -74,7 +74,7 @@ def _against(scoring: Scoring, metric: Metric, independent: bool, season: int) -
     return AgainstNaive(len(actuals), naive.estimate.value, values, gaps, season)
 
 
-def unscaled(scoring: Scoring) -> Iterator[Notice]:
+def unscaled(scoring: Scoring) -> Iterator[Finding]:
     """Of the series that MASE and RMSSE leave out."""
     actuals = scoring.cohort.actuals
     shown = [metric.label for metric in (MASE, RMSSE) if metric in scoring.shown]
@@ -88,8 +88,8 @@ def unscaled(scoring: Scoring) -> Iterator[Notice]:
                 f"({counted(int(lacking.sum()), 'row')}, from row {actuals.rows[lacking][0]}: {first}). "
                 "Such a series never changes, or has no two times a season apart."
             )
-            yield Notice("series_unscaled", text, weight=35)
+            yield Finding("series_unscaled", text, weight=35)
 
 
 NAIVE = Stage("Comparing with the naive forecast", against_naive, ("metric", "independent"))
-UNSCALED: Stage[list[Notice]] = Stage("Finding scales", lambda scoring: [*unscaled(scoring)], notices=lambda own: own)
+UNSCALED: Stage[list[Finding]] = Stage("Finding scales", lambda scoring: [*unscaled(scoring)], findings=lambda own: own)

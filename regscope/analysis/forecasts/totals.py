@@ -11,8 +11,8 @@ from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
 from regscope.analysis.uncertainty.gaps import contender, gaps_over
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.base.arrays import Floats, Ints
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice, Remedy
 from regscope.data.tables.keys import combined
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Actuals, Sample, inverse
@@ -107,10 +107,10 @@ def _summed(cohort: Cohort, codes: Ints, labels: Sequence[Ints]) -> dict[str, Sa
     }
 
 
-def _notices(found: Totals | None) -> Iterator[Notice]:
+def _findings(found: Totals | None) -> Iterator[Finding]:
     if found is not None and found.leader not in (None, found.by_row):
-        evidence = Remedy("See why", "show_page", "Over time") if found.has_page else None
-        yield Notice("totals_leader", found.sentence, remedy=evidence, weight=75)
+        page = "Over time" if found.has_page else ""
+        yield Finding("totals_leader", found.sentence, weight=75, severity="check", page=page, chapter="time")
 
 
-TOTALS = Stage("Scoring totals", totals, ("metric", "sum_to", "independent"), notices=_notices)
+TOTALS = Stage("Scoring totals", totals, ("metric", "sum_to", "independent"), findings=_findings)

@@ -8,8 +8,8 @@ import numpy as np
 from regscope.analysis.outliers.flags import scored_without
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Floats, Ints
+from regscope.base.findings import Finding
 from regscope.base.formatting import brief, listing, percent, shortened
-from regscope.base.notices import Notice
 from regscope.base.parallel import spans
 from regscope.base.quantiles import PROBE_ROWS, largest
 from regscope.metrics.metric import Metric, Scores
@@ -99,9 +99,10 @@ def _share(sample: Sample, positions: Ints) -> float:
     return min(squares(positions) / sum(map(squares, spans(len(sample)))), 1)
 
 
-def _notices(found: Suspects | None) -> Iterator[Notice]:
+def _findings(found: Suspects | None) -> Iterator[Finding]:
     if found is not None:
-        yield Notice("suspect_rows", f"{found.which} {found.effect}".strip(), weight=100)
+        text = f"{found.which} {found.effect}".strip()
+        yield Finding("suspect_rows", text, weight=100, severity="stop", chapter="outliers", rows=found.rows)
 
 
 def _which(found: Suspects) -> str:
@@ -134,4 +135,4 @@ def _effect(found: Suspects) -> str:
     return f"{without}, {leader} {leads}, and its {metric.name} is {value}."
 
 
-SUSPECTS: Stage[Suspects | None] = Stage("Looking for suspect rows", suspects, ("metric",), notices=_notices)
+SUSPECTS: Stage[Suspects | None] = Stage("Looking for suspect rows", suspects, ("metric",), findings=_findings)

@@ -9,8 +9,8 @@ from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, 
 from regscope.analysis.uncertainty.gaps import Gap, gaps_over
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice
 from regscope.fits.settings import METHODS
 from regscope.metrics.metric import Metric
 
@@ -44,10 +44,10 @@ def against_incumbent(scoring: Scoring, estimates: Estimates, metric: Metric, ve
     return Versus(incumbent, gaps)
 
 
-def _notices(found: Versus | None) -> Iterator[Notice]:
+def _findings(found: Versus | None) -> Iterator[Finding]:
     if found is not None and not found.is_scored:
         text = f"The incumbent {found.model} is not among the scored models, so nothing is compared with it."
-        yield Notice("incumbent_not_scored", text)
+        yield Finding("incumbent_not_scored", text)
 
 
-VERSUS = Stage("Comparing with the incumbent", against_incumbent, ("metric", "versus"), (ESTIMATES,), _notices)
+VERSUS = Stage("Comparing with the incumbent", against_incumbent, ("metric", "versus"), (ESTIMATES,), _findings)

@@ -13,7 +13,7 @@ from regscope.analysis.weak_spots.measure import Measurer, Spot
 from regscope.analysis.weak_spots.search import LEAST_ROWS, Candidate, Search
 from regscope.base.arrays import Bools, Floats
 from regscope.base.errors import InputError
-from regscope.base.notices import Notice, Remedy
+from regscope.base.findings import Finding
 from regscope.data.assembly.conditions import Condition, parse_condition
 from regscope.data.assembly.dataset import Dataset
 from regscope.metrics.metric import Metric
@@ -107,9 +107,13 @@ def _reads_back(conditions: Sequence[Condition], dataset: Dataset) -> bool:
         return False
 
 
-def _notices(found: WeakSpots | None) -> list[Notice]:
-    remedy = Remedy("See why", "show_page", "Weak spots")
-    return [Notice("weak_spot", spot.sentence, spot.model, remedy, 60) for spot in (found.spots[:1] if found else ())]
+def _findings(found: WeakSpots | None) -> list[Finding]:
+    return [
+        Finding(
+            "weak_spot", spot.sentence, spot.model, weight=60, severity="check", page="Weak spots", chapter="weak-spots"
+        )
+        for spot in (found.spots[:1] if found else ())
+    ]
 
 
-WEAK_SPOTS = Stage("Searching for weak spots", weak_spots, ("focus", "metric", "independent"), notices=_notices)
+WEAK_SPOTS = Stage("Searching for weak spots", weak_spots, ("focus", "metric", "independent"), findings=_findings)

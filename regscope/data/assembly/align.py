@@ -8,16 +8,16 @@ import numpy as np
 
 from regscope.base.arrays import Floats, Ints
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import counted, row_listing
-from regscope.base.notices import Notice
 from regscope.base.progress import announce, checkpoint
 from regscope.data import limits
 from regscope.data.assembly.dataset import Dataset
-from regscope.data.assembly.file_notices import (
-    clock_notices,
-    disputed_notices,
+from regscope.data.assembly.file_findings import (
+    clock_findings,
+    disputed_findings,
     other_actuals,
-    set_aside_notices,
+    set_aside_findings,
     unused_weights,
 )
 from regscope.data.assembly.forecasts import with_timeline
@@ -63,11 +63,11 @@ def align(inputs: Inputs, tables: Sequence[Table], roles: Roles, fitting: bool =
 class _Alignment:
     def __init__(self, catalog: Catalog, roles: Roles, fitting: bool) -> None:
         self._catalog, self._roles = catalog, roles
-        self._notices = [notice for table in catalog.tables for notice in table.notices]
+        self._findings = [finding for table in catalog.tables for finding in table.findings]
         self._coder = coder = Coder()
         columns = model_columns(catalog, roles)
         self._join = join_tables(catalog, roles, columns, coder)
-        self._notices += clock_notices(self._join)
+        self._findings += clock_findings(self._join)
         self._weight = catalog.find(roles.weight) if roles.weight else None
         self._split = split_column(catalog, roles)
         # A prediction's name that is no column's may be that of a model in a long layout.
@@ -77,7 +77,7 @@ class _Alignment:
         layout = self._layout(columns)
         if not set(layout.columns) <= set(columns):  # n.trees, now known for a setting, may have passed for a model
             self._chosen = self._guess(layout.columns, fitting)
-        self._notices += self._chosen.notices
+        self._findings += self._chosen.findings
         self._pivot = self._arrange(layout)
         if self._wanted and not self._pivot:
             raise catalog.unknown(self._wanted[0], places)
@@ -130,7 +130,7 @@ class _Alignment:
         pivot = pivoter.pivot(roles, self._join, chosen.actual, predicted)
         if pivot is None and pivoter.model_count > 1:
             text = f"Rows do not repeat for each {first.name}, so all of them are scored together."
-            self._notices.append(Notice("models_pooled", text))
+            self._findings.append(Finding("models_pooled", text))
         return pivot
 
     def dataset(self, joins_dates: bool = True) -> Dataset:
@@ -165,7 +165,7 @@ class _Alignment:
             else:
                 features[field.name] = self._gaps.require(field.name, shared[field])
         weight = self._gaps.require(self._weight.name, shared[self._weight]) if self._weight else None
-        self._notices += other_actuals(self._catalog, chosen, matched, actual)
+        self._findings += other_actuals(self._catalog, chosen, matched, actual)
         if not screen.usable.any():
             raise self._nothing_left()
         everything = slice(0, len(screen.rows))
@@ -176,16 +176,16 @@ class _Alignment:
         stated = self._columns.views(models, kept)
         views = {name: matched.undisputed(view) for name, view in stated.items()}
         disputed = [view.field for name, view in views.items() if view is not stated[name]]
-        self._notices += disputed_notices(disputed)
+        self._findings += disputed_findings(disputed)
         for field in chosen.features:
             find_view(views, self._catalog, field.name)  # refuses one that belongs to a model
         free = [view for view in views.values() if view.field not in (*used, *disputed, self._split)]
-        self._notices += unused_weights(() if self._weight else free)
+        self._findings += unused_weights(() if self._weight else free)
         split = find_view(views, self._catalog, self._split.name) if self._split else ""
         stacked = self._target_column(views, free, actual[kept])
         free = [view for view in free if view.field.name != stacked]
         order = self._order(views, free, joins_dates)
-        self._notices += order.notices
+        self._findings += order.findings
         cluster_name, clusters = self._clusters(views, free)
         named = [self._catalog.find(name) for name in (stacked, order.column, cluster_name) if name]
         matched.require_agreement(source for field in named for source in field.sources)
@@ -201,7 +201,7 @@ class _Alignment:
             ledger=tuple(screen.entries),
             coverage=_coverage(actual, predictions, int(unpredicted_actuals)),
             coded_missing=self._gaps.coded,
-            notices=tuple(dict.fromkeys((*self._notices, *self._gaps.notices, *set_aside_notices(self._catalog)))),
+            findings=tuple(dict.fromkeys((*self._findings, *self._gaps.findings, *set_aside_findings(self._catalog)))),
             model_choices=tuple(every_model) if self._pivot else self._choices(chosen.predicted, chosen.actual),
             actual_choices=self._actual_choices(),
             side_targets=chosen.targets,
@@ -214,8 +214,8 @@ class _Alignment:
             model_views={name: ColumnView(view.field, select(view.picks, kept)) for name, view in models.items()},
             passed_over=chosen.passed_over,
         )
-        merged = [notice for name in levels for notice in dataset.label_notices(name)]
-        return replace(dataset, notices=(*dataset.notices, *merged)) if merged else dataset
+        merged = [finding for name in levels for finding in dataset.label_findings(name)]
+        return replace(dataset, findings=(*dataset.findings, *merged)) if merged else dataset
 
     def _choices(self, chosen: Sequence[Field], without: Field | None) -> tuple[str, ...]:
         keys = {field for key in self._join.keys for field in key}
@@ -238,7 +238,7 @@ class _Alignment:
         else:
             name = self._roles.target_column and find_view(views, self._catalog, self._roles.target_column)
         if name:  # it may have been taken for a column of models, whose rows are scored together
-            self._notices = [n for n in self._notices if not (n.code == "models_pooled" and f" {name}," in n.text)]
+            self._findings = [n for n in self._findings if not (n.code == "models_pooled" and f" {name}," in n.text)]
         return name
 
     def _order(self, views: dict[str, ColumnView], free: Sequence[ColumnView], joins_dates: bool) -> Order:
@@ -282,7 +282,7 @@ class _Alignment:
     def _nothing_left(self) -> InputError:
         entries = sorted(self._matched.screen.entries, key=lambda entry: -entry.count)
         reasons = "; ".join(f"{entry.reason} in {counted(entry.count, 'row')}" for entry in entries[:4])
-        advice = [notice.text for notice in self._gaps.notices if notice.code == "uncalculated_formulas"]
+        advice = [finding.text for finding in self._gaps.findings if finding.code == "uncalculated_formulas"]
         hint = "If that is a real value, use --missing none." if self._gaps.coded else ""
         return InputError(" ".join([f"No rows can be scored: {reasons}.", *advice[:1]]), hint)
 

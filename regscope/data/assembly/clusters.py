@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from regscope.base.arrays import Floats, Ints
+from regscope.base.findings import Finding
 from regscope.base.lazy import lazy
-from regscope.base.notices import Notice
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary
 from regscope.data.assembly.dataset import Dataset
@@ -43,13 +43,13 @@ def with_clusters(dataset: Dataset, guess: bool) -> Dataset:
         codes = codes if len(codes) == len(dataset.rows) else dense(codes[extent.positions])[0]
     if codes.max() + 1 > MOST_DISTINCT * len(codes):
         return dataset
-    notices = dataset.notices
+    findings = dataset.findings
     if not vocabulary.may_cluster(field.heading):
         text = f"Rows with the same {field.name} count as one cluster, because {reason}."
         if field.name == roles.actual:
             text = f"Rows with the same {field.name} count as one cluster, because its values repeat equally often."
-        notices = (*notices, Notice("clusters_found", text, weight=10))
-    return replace(dataset, clusters=codes, roles=roles, extent=extent, notices=notices)
+        findings = (*findings, Finding("clusters_found", text, weight=10))
+    return replace(dataset, clusters=codes, roles=roles, extent=extent, findings=findings)
 
 
 class _Search:

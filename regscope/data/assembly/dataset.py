@@ -11,8 +11,8 @@ import numpy as np
 
 from regscope.base.arrays import Array, Bools, Floats, Ints, infinities_as_gaps, turns
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.lazy import lazy
-from regscope.base.notices import Notice
 from regscope.base.ranges import ModelRanges
 from regscope.data.assembly.ledger import LedgerEntry
 from regscope.data.forecast.timeline import Timeline
@@ -56,7 +56,7 @@ class Dataset:
     ledger: tuple[LedgerEntry, ...]
     coverage: dict[str, float]
     coded_missing: bool
-    notices: tuple[Notice, ...]
+    findings: tuple[Finding, ...]
     model_choices: tuple[str, ...]
     actual_choices: tuple[str, ...]
     side_targets: Mapping[str, tuple[str, ...]]  # the actuals that stand side by side, each with its predictions
@@ -230,12 +230,12 @@ class Dataset:
     def _labels(self) -> dict[str, tuple[Ints, tuple[str, ...]]]:
         return {}
 
-    def label_notices(self, name: str) -> list[Notice]:
+    def label_findings(self, name: str) -> list[Finding]:
         """What to say where this column's labels are used."""
         if self.column(name).kind != "text" or (variants := self.view(name).field.categories.case_variants) is None:
             return []
         text = f'Labels of {name} that differ only in case are one category: "{variants[0]}" counts as "{variants[1]}".'
-        return [Notice("labels_merged", text, weight=30)]
+        return [Finding("labels_merged", text, weight=30)]
 
     def load_text(self) -> None:
         """Fetch whatever `cells` would otherwise have to wait for."""

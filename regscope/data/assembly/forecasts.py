@@ -7,8 +7,8 @@ import numpy as np
 
 from regscope.base.arrays import Floats, Ints
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing, row_listing
-from regscope.base.notices import Notice
 from regscope.base.progress import announce
 from regscope.data.assembly.dataset import Dataset
 from regscope.data.assembly.known_actuals import origins_in_doubt, timeline_of
@@ -49,8 +49,8 @@ def with_timeline(dataset: Dataset, history: Table | None) -> Dataset:
     ):
         beside = dataset.view(roles.order).field
         views[HORIZON] = ColumnView(made_field(HORIZON, timeline.ahead, beside), slice(0, len(dataset.rows)))
-    notices = [*_notices(dataset, timeline)] if timeline.is_forecast else []
-    return replace(dataset, timeline=timeline, views=views, notices=(*dataset.notices, *notices))
+    findings = [*_findings(dataset, timeline)] if timeline.is_forecast else []
+    return replace(dataset, timeline=timeline, views=views, findings=(*dataset.findings, *findings))
 
 
 def _roles(dataset: Dataset) -> Roles:
@@ -111,27 +111,27 @@ def _without_timeline(dataset: Dataset, timeline: Timeline | None) -> Dataset:
     return replace(dataset, no_timeline=why, roles=replace(roles, origin="", horizon=""))
 
 
-def _notices(dataset: Dataset, timeline: Timeline) -> Iterator[Notice]:
+def _findings(dataset: Dataset, timeline: Timeline) -> Iterator[Finding]:
     roles, own = dataset.roles, slice(timeline.observations)
     if origins_in_doubt(dataset):
         text = (
             f"{roles.origin} may have the day or the month first, so there is no horizon and no naive forecast. "
             "Say which under Reading options, or with --day-first or --month-first."
         )
-        yield Notice("dates_ambiguous", text)
+        yield Finding("dates_ambiguous", text)
     if len(disputed := timeline.disputed):
         text = (
             f"In {_rows(dataset, disputed)}, one series has different actuals for the same {roles.order}. "
             "They are scored, but make no scale or naive forecast."
         )
-        yield Notice("times_repeated", text)
+        yield Finding("times_repeated", text)
     if len(undated := np.flatnonzero(np.isnan(timeline.clock[own]))):
         text = f"{roles.order} is missing in {_rows(dataset, undated)}: scored, but with no place in time."
-        yield Notice("times_missing", text, weight=30)
+        yield Finding("times_missing", text, weight=30)
     if timeline.ahead is not None and len(late := np.flatnonzero(timeline.ahead < 0)):
         what = f"{roles.origin} is after {roles.order}" if roles.origin else f"{roles.horizon} is negative"
         text = f"{what} in {_rows(dataset, late)}: those are scored, but were made in hindsight."
-        yield Notice("origin_after_time", text, weight=75)
+        yield Finding("origin_after_time", text, weight=75, severity="check")
 
 
 def _rows(dataset: Dataset, positions: Ints) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from regscope.base.arrays import Bools, Floats
+from regscope.base.findings import Finding, Remedy
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice, Remedy
 from regscope.base.progress import checkpoint
 from regscope.data.assembly.ledger import Screen
 from regscope.data.readers.sheet_layout import UNCALCULATED
@@ -23,12 +23,12 @@ class GapFinder:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self.coded = False  # whether a default missing-value code took any out
-        self.notices: list[Notice] = []
+        self.findings: list[Finding] = []
 
     def require(self, label: str, view: ColumnView) -> Floats:
         checkpoint()
         values = view.numbers()
-        self.notices += _spelling_notices(view)
+        self.findings += _spelling_findings(view)
         finite = np.isfinite(values)
         if not finite.all():
             self._explain(label, view, ~finite)
@@ -52,7 +52,7 @@ class GapFinder:
             reason = f"{label} holds the missing-value code {numerals.spell(code)}"
             if screen.drop(reason, written == code) and field.table.reading.missing is None:
                 self.coded, keep = True, Remedy("Keep those values", "keep_codes")
-                self.notices.append(Notice("missing_code", f"{reason}, so those rows are left out.", remedy=keep))
+                self.findings.append(Finding("missing_code", f"{reason}, so those rows are left out.", remedy=keep))
         screen.drop(f"{label} is infinite", np.isinf(written))
         screen.drop(f"{label} is empty", gaps & ~field.cells.filled()[view.picks])
         worded = np.flatnonzero(gaps & screen.usable)
@@ -61,19 +61,19 @@ class GapFinder:
             screen.drop(f"{label} is a formula that was never calculated", view.containing(UNCALCULATED))
             examples.remove(UNCALCULATED)
             advice = f"{field.table.source.name} has formulas that were never calculated. Open and save it in Excel."
-            self.notices.append(Notice("uncalculated_formulas", advice))
+            self.findings.append(Finding("uncalculated_formulas", advice))
         quoted = [f'"{example}"' for example in examples[:3]] + (["others"] if len(examples) > 3 else [])
         screen.drop(f"{label} is not a number ({listing(quoted)})", gaps)
 
 
-def _spelling_notices(view: ColumnView) -> Iterator[Notice]:
+def _spelling_findings(view: ColumnView) -> Iterator[Finding]:
     field = view.field
     if isinstance(field.cells, Durations):
-        yield Notice("durations", f"{field.name} holds durations, which are read as seconds.")
+        yield Finding("durations", f"{field.name} holds durations, which are read as seconds.")
     example = field.table.assumed.get(field.own_name)
     # Three decimals after a point are how programs write; only the rarer cases deserve a word.
     if example and ("," in example or field.table.reading.separator != ","):
         value = numerals.spell(numerals.parse(example, "."))
-        yield Notice("decimal_assumed", f"{field.name} is read with a decimal point, so {example} is {value}.")
+        yield Finding("decimal_assumed", f"{field.name} is read with a decimal point, so {example} is {value}.")
     if field.cells.kind == "number" and any("%" in cell and numerals.is_number(cell) for cell in field.cells.sample()):
-        yield Notice("percent_signs", f"{field.name} has percent signs and is read as fractions, so 5% is 0.05.")
+        yield Finding("percent_signs", f"{field.name} has percent signs and is read as fractions, so 5% is 0.05.")

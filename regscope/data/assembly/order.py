@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from regscope.base.arrays import Ints
 from regscope.base.errors import InputError
-from regscope.base.notices import Notice
+from regscope.base.findings import Finding
 from regscope.data.assembly.dataset import Dataset
 from regscope.data.guessing.date_parts import false_dates, may_be_a_finer_time
 from regscope.data.source import Roles
@@ -16,7 +16,7 @@ from regscope.data.tables.fields import DateField
 class Order:
     column: str = ""
     positions: Ints | None = None
-    notices: tuple[Notice, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
 
 def named_order(view: ColumnView) -> Order:
@@ -30,7 +30,7 @@ def named_order(view: ColumnView) -> Order:
         raise field.cells.doubt.question()
     if field.cells.kind == "text" and not view.is_calendar_part:
         text = f"{field.name} holds neither dates nor numbers, so rows are ordered by its text."
-        return Order(field.name, positions, (Notice("ordered_by_text", text),))
+        return Order(field.name, positions, (Finding("ordered_by_text", text),))
     return Order(field.name, positions)
 
 
@@ -39,7 +39,7 @@ def guessed_order(view: ColumnView | None) -> Order:
         return Order()
     if (positions := view.order()) is None:
         text = f"{view.field.name} may have the day or the month first, so rows stay in the file's order."
-        return Order(notices=(Notice("dates_ambiguous", text),))
+        return Order(findings=(Finding("dates_ambiguous", text),))
     return Order(view.field.name, positions)
 
 

@@ -13,7 +13,7 @@ from regscope.base.progress import checkpoint
 from regscope.base.ranges import Given, ModelRanges
 from regscope.data import vocabulary
 from regscope.data.assembly.dataset import Dataset
-from regscope.data.guessing.evidence import passed_over_notices, sample_of
+from regscope.data.guessing.evidence import passed_over_findings, sample_of
 from regscope.data.guessing.ranges import Claim, RangeGuesser, range_named
 from regscope.data.range_columns import RangeColumns
 from regscope.data.tables.column_view import ColumnView, select
@@ -30,13 +30,13 @@ def with_ranges(dataset: Dataset, chosen: RangeColumns) -> Dataset:
         return dataset
     paired = {column for own in claims.values() for claim in own.values() for column in claim.columns}
     unscored = {field: reason for field, reason in dataset.passed_over.items() if field not in paired}
-    notices = [
+    findings = [
         new
-        for notice in dataset.notices
-        for new in (passed_over_notices(unscored) if notice.code == "columns_passed_over" else [notice])
+        for finding in dataset.findings
+        for new in (passed_over_findings(unscored) if finding.code == "columns_passed_over" else [finding])
     ]
     ranges = {model: _read(dataset, model, own) for model, own in claims.items()}
-    return replace(dataset, ranges=ranges, pairing=_as_columns(claims), notices=tuple(notices))
+    return replace(dataset, ranges=ranges, pairing=_as_columns(claims), findings=tuple(findings))
 
 
 class _Pairing:

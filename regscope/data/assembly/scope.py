@@ -8,8 +8,8 @@ import numpy as np
 
 from regscope.base.arrays import Bools
 from regscope.base.errors import InputError, Question
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice
 from regscope.base.parallel import spans
 from regscope.data.assembly.conditions import Among, Condition, label_called, parse_condition, values_that_exist
 from regscope.data.assembly.dataset import Dataset, Extent
@@ -38,12 +38,12 @@ def narrow(whole: Dataset, scope: Scope, fitting: bool) -> Dataset:
         None if held_out is None else held_out[chosen],
     )
     used = [whole.roles.split, whole.roles.target_column, *(condition.column for condition in conditions)]
-    notices = [*chooser.notices, *(notice for name in filter(None, used) for notice in whole.label_notices(name))]
+    findings = [*chooser.findings, *(finding for name in filter(None, used) for finding in whole.label_findings(name))]
     return replace(
         whole if chosen.all() else whole.take(chosen),
         extent=extent,
         ledger=(*whole.ledger, *chooser.ledger),
-        notices=tuple(dict.fromkeys((*whole.notices, *notices))),
+        findings=tuple(dict.fromkeys((*whole.findings, *findings))),
     )
 
 
@@ -52,7 +52,7 @@ class _Chooser:
         self._whole = whole
         self.chosen = np.ones(len(whole.rows), np.bool_)
         self.ledger: list[LedgerEntry] = []
-        self.notices: list[Notice] = []
+        self.findings: list[Finding] = []
 
     def meet(self, condition: Condition) -> None:
         whole, mask = self._whole, condition.mask(self._whole)
@@ -65,7 +65,7 @@ class _Chooser:
         if isinstance(condition, Among) and (unmatched := condition.unmatched(whole)):
             named = listing(label or "blank" for label in unmatched)
             text = f"The filter names {named}, which no row has as its {condition.column}."
-            self.notices.append(Notice("filter_unmatched", text, weight=70))
+            self.findings.append(Finding("filter_unmatched", text, weight=70, severity="check"))
         self._keep(mask, f"outside the filter, where {condition.words}", "filtered")
 
     def choose_target(self, wanted: str | None) -> tuple[str | None, list[str]]:

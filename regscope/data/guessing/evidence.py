@@ -6,8 +6,8 @@ import numpy as np
 
 from regscope.base.arrays import Floats, Ints
 from regscope.base.errors import InputError, Question, Topic
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice
 from regscope.data import vocabulary
 from regscope.data.guessing.similarity import LITTLE_VARIATION, NEAR, Similarity, similarity
 from regscope.data.tables.catalog import Catalog
@@ -65,8 +65,8 @@ def sample_of(rows: Ints) -> Ints:
     return rows[(np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1 * len(rows)).astype(np.int64)]
 
 
-def passed_over_notices(reasons: Mapping[Field, str]) -> list[Notice]:
-    return [Notice("columns_passed_over", f"Not scored: {with_reasons(reasons, 20)}.")] if reasons else []
+def passed_over_findings(reasons: Mapping[Field, str]) -> list[Finding]:
+    return [Finding("columns_passed_over", f"Not scored: {with_reasons(reasons, 20)}.")] if reasons else []
 
 
 def ask(topic: Topic, question: str, likely: Iterable[Field], others: Sequence[Field]) -> InputError:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice
 from regscope.data import vocabulary
 from regscope.data.tables.fields import Field
 
@@ -24,8 +24,8 @@ def possible_actuals(hidden: Sequence[Field], visible: Sequence[Field]) -> list[
     return [field for field in hidden if claim(field) > best]
 
 
-def hidden_notices(columns: Sequence[Field], used: Collection[Field], actual: Field) -> Iterator[Notice]:
+def hidden_findings(columns: Sequence[Field], used: Collection[Field], actual: Field) -> Iterator[Finding]:
     if is_hidden(actual):
-        yield Notice("hidden_actual", f"The actuals are from {actual.name}, which is hidden in the sheet.")
+        yield Finding("hidden_actual", f"The actuals are from {actual.name}, which is hidden in the sheet.")
     if names := [field.name for field in columns if is_hidden(field) and field not in used]:
-        yield Notice("hidden_columns", f"Hidden in the sheet, and so not scored: {listing(names, 20)}.")
+        yield Finding("hidden_columns", f"Hidden in the sheet, and so not scored: {listing(names, 20)}.")

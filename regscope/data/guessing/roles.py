@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from regscope.base.arrays import Floats
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice
 from regscope.data import vocabulary
 from regscope.data.guessing.actuals import ActualRules
-from regscope.data.guessing.evidence import Evidence, ask, passed_over_notices, with_reasons
+from regscope.data.guessing.evidence import Evidence, ask, passed_over_findings, with_reasons
 from regscope.data.guessing.features import guess_features
-from regscope.data.guessing.hidden import hidden_notices, is_hidden, possible_actuals
+from regscope.data.guessing.hidden import hidden_findings, is_hidden, possible_actuals
 from regscope.data.guessing.predictions import PredictionRules
 from regscope.data.guessing.ranges import refuse_bare_quantiles
 from regscope.data.guessing.side_targets import side_targets
@@ -27,7 +27,7 @@ class ChosenColumns:
     actual: Field
     predicted: list[Field]
     features: list[Field]
-    notices: list[Notice]  # of what was guessed, and of what was left out
+    findings: list[Finding]  # of what was guessed, and of what was left out
     # Where targets stand side by side: every actual's name, this one's too, with the names of its predictions.
     targets: dict[str, tuple[str, ...]]
     passed_over: dict[Field, str]
@@ -61,7 +61,7 @@ class Guesser:
             actual = ActualRules(self._evidence, free, predicted, offered).choose(for_fit or roles.predicted == ())
             free = [field for field in free if field is not actual]
         targets = targets if actual in targets else {}
-        notices, unscored = [], dict[Field, str]()
+        findings, unscored = [], dict[Field, str]()
         if roles.predicted is None:
             predicted, unscored = self._predicted(actual, free, targets, for_fit, long)
             hidden = [field for field in self._hidden if field is not actual]
@@ -79,11 +79,11 @@ class Guesser:
             reason = "No column looks like a prediction, so " if roles.predicted is None else ""
             text = f"{reason}{actual.name} is fitted on {listing(field.name for field in features)}."
             text += f" Left out: {with_reasons(unused, 4)}." if unused else ""
-            notices.append(Notice("features_guessed", text))
-        notices += passed_over_notices(unscored if predicted else {})
-        notices += hidden_notices(self._columns, {actual, *predicted, *features}, actual)
+            findings.append(Finding("features_guessed", text))
+        findings += passed_over_findings(unscored if predicted else {})
+        findings += hidden_findings(self._columns, {actual, *predicted, *features}, actual)
         names = {own.name: tuple(field.name for field in fields) for own, fields in targets.items()}
-        return ChosenColumns(actual, predicted, features, notices, names, unscored)
+        return ChosenColumns(actual, predicted, features, findings, names, unscored)
 
     def _hidden_actual(self, given: Collection[Field]) -> Field | None:
         """Without it, a column in view would be taken for the actual."""

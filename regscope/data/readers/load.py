@@ -9,8 +9,8 @@ import numpy as np
 
 from regscope.base.arrays import Ints
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.base.notices import Notice
 from regscope.base.progress import announce
 from regscope.data import limits
 from regscope.data.readers import columnar, records
@@ -180,7 +180,7 @@ def _table(source: Source, grid: RawTable, version: Version) -> Table:
         if len(positions):
             set_aside[reason] = np.setdiff1d(positions, np.concatenate([skipped, *set_aside.values()]))
     set_aside = {reason: positions for reason, positions in set_aside.items() if len(positions)}
-    notices = (*_notices(source, grid), *grid.notices)
+    findings = (*_findings(source, grid), *grid.findings)
     return Table(
         source,
         reading,
@@ -192,19 +192,21 @@ def _table(source: Source, grid: RawTable, version: Version) -> Table:
         skipped,
         set_aside,
         assumed,
-        notices,
+        findings,
         grid.sheets,
         frozenset(names[index] for index in kept if index in grid.hidden),
         {names[index]: index + 1 for index in kept},
     )
 
 
-def _notices(source: Source, grid: RawTable) -> Iterator[Notice]:
+def _findings(source: Source, grid: RawTable) -> Iterator[Finding]:
     if source.path and (folder := folder_of(source.path)):
         text = f"{source.name} is only one part of the table in {folder.name}. Open that folder to score all its rows."
-        yield Notice("one_part", text, weight=90)
+        yield Finding("one_part", text, weight=90, severity="stop")
     if grid.reading.header_row == 0 and source.reading.header_row is None:
-        yield Notice("no_header", f"{source.name} has no header row, so its columns are numbered.")
+        yield Finding("no_header", f"{source.name} has no header row, so its columns are numbered.")
     if len(grid.sheets) > 1 and source.reading.sheet is None:
         others = listing(sheet for sheet in grid.sheets if sheet != grid.reading.sheet)
-        yield Notice("sheet_chosen", f'The data is from sheet "{grid.reading.sheet}". {source.name} also has {others}.')
+        yield Finding(
+            "sheet_chosen", f'The data is from sheet "{grid.reading.sheet}". {source.name} also has {others}.'
+        )

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
-from regscope.base.notices import Notice
 from regscope.base.progress import checkpoint
 from regscope.data import limits, vocabulary
 from regscope.data.values import arrow, typed
@@ -29,7 +29,7 @@ _DURATION = (
 _SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 
 
-def columns_of(rows: Iterable[Any], name: str) -> tuple[dict[str, Cells], list[Notice]]:
+def columns_of(rows: Iterable[Any], name: str) -> tuple[dict[str, Cells], list[Finding]]:
     fields: dict[str, tuple[list[int], list[object]]] = {}
     count = 0
     for row in rows:
@@ -50,7 +50,7 @@ def columns_of(rows: Iterable[Any], name: str) -> tuple[dict[str, Cells], list[N
     rare = [key for key, (places, _) in fields.items() if len(places) < _RARE_SHARE * count]
     named = {key for key in rare if vocabulary.names_a_role(key)}
     rare = [key for key in rare if key not in named or len(named) > limits.MAX_MODELS]
-    notices = []
+    findings = []
     # Records that each bring their own field would make a vast table of blanks.
     if len(rare) * count > _MOST_RARE_CELLS:
         for key in rare:
@@ -58,9 +58,9 @@ def columns_of(rows: Iterable[Any], name: str) -> tuple[dict[str, Cells], list[N
         text = f"{name} has {counted(len(rare), 'field')} that fewer than 1% of its records have. They are left out"
         if not fields:
             raise InputError(f"The records of {name} share no fields, so they do not form a table.")
-        notices.append(Notice("rare_fields", f"{text}: {listing(rare, 3)}."))
+        findings.append(Finding("rare_fields", f"{text}: {listing(rare, 3)}."))
     limits.check_memory(name, _BYTES_PER_CELL * count * len(fields))
-    return {key: _timed(Cells.of_values(_spread(*fields.pop(key), count))) for key in list(fields)}, notices
+    return {key: _timed(Cells.of_values(_spread(*fields.pop(key), count))) for key in list(fields)}, findings
 
 
 def flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

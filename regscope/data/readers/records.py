@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from regscope.base.errors import InputError
-from regscope.base.notices import Notice
+from regscope.base.findings import Finding
 from regscope.base.progress import announce, checkpoint
 from regscope.data import limits
 from regscope.data.readers.columnar import plain_reading
@@ -44,16 +44,16 @@ def read_json(stream: TextStream, head: bytes, most: int | None) -> RawTable:
 
     decoder = json.JSONDecoder(object_pairs_hook=record, strict=False)
     blank: list[int] = []
-    notices: list[Notice] = []
+    findings: list[Finding] = []
     try:
         if not _is_lines(_REMARK.sub(b"", head)):
             rows = _rows(decoder.decode(b"".join(_document(stream)).decode()), name)
-            columns, notices = columns_of(islice(rows, most), name)
+            columns, findings = columns_of(islice(rows, most), name)
         elif most is None and (plain := plain_columns(row_blocks(_watched(stream, _PLAIN_BYTES_PER_SIGN), name), head)):
             columns = plain
         else:
             blocks = row_blocks(_watched(stream, _BYTES_PER_SIGN if most is None else 0), name)
-            columns, notices = columns_of(islice(_lines(blocks, decoder, name, blank), most), name)
+            columns, findings = columns_of(islice(_lines(blocks, decoder, name, blank), most), name)
     except json.JSONDecodeError as error:
         raise _invalid(name, error.lineno, error) from None
     except (RecursionError, ValueError):
@@ -62,7 +62,7 @@ def read_json(stream: TextStream, head: bytes, most: int | None) -> RawTable:
         plain_reading(stream.source), encoding=(stream.encoding or "utf-8") if stream.source.path else None
     )
     names = [key.strip() for key in columns]
-    return RawTable(names, list(columns.values()), reading, blank_lines=np.array(blank, np.int32), notices=notices)
+    return RawTable(names, list(columns.values()), reading, blank_lines=np.array(blank, np.int32), findings=findings)
 
 
 def _watched(stream: TextStream, bytes_per_sign: int = _BYTES_PER_SIGN) -> Iterator[bytes]:

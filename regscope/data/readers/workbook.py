@@ -10,8 +10,8 @@ from python_calamine import PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from regscope.base.arrays import Ints
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding, Remedy
 from regscope.base.formatting import counted, listing
-from regscope.base.notices import Notice, Remedy
 from regscope.base.progress import Cancelled, announce
 from regscope.data import limits, vocabulary
 from regscope.data.readers.formats import damaged
@@ -69,7 +69,7 @@ def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
         hand_made=True,
         sheets=sheets,
         misfits={HIDDEN_ROW: hidden} if reading.visible_rows else {},
-        notices=tuple(_notices(source, layout, len(hidden), unshared)),
+        findings=tuple(_findings(source, layout, len(hidden), unshared)),
         hidden={index for columns in layout.hidden_columns for index in range(width)[columns.start : columns.stop]},
     )
 
@@ -80,16 +80,22 @@ def _hidden_rows(layout: SheetLayout, rows: Sequence[Sequence[Any]], start: int)
     return np.array([row - start for row in hidden if any(cell != "" for cell in rows[row])], np.int32)
 
 
-def _notices(source: Source, layout: SheetLayout, hidden: int, unshared: Sequence[str]) -> Iterator[Notice]:
+def _findings(source: Source, layout: SheetLayout, hidden: int, unshared: Sequence[str]) -> Iterator[Finding]:
     if hidden and not source.reading.visible_rows:
         text = f"{source.name} hides {counted(hidden, 'row')}. Hidden rows are scored like the others."
-        yield Notice("hidden_rows", text, remedy=Remedy("Keep only the visible rows", "visible_rows"), weight=70)
+        yield Finding(
+            "hidden_rows",
+            text,
+            remedy=Remedy("Keep only the visible rows", "visible_rows"),
+            weight=70,
+            severity="check",
+        )
     if layout.strays:
         cells = listing((block.address for block in layout.strays), 5)
-        yield Notice("stray_cells", f"Not read, being far from the table in {source.name}: {cells}.")
+        yield Finding("stray_cells", f"Not read, being far from the table in {source.name}: {cells}.")
     if unshared:
         text = f"A number that is merged over several rows of {listing(unshared)} counts once, in the first of them."
-        yield Notice("merged_numbers", text, weight=70)
+        yield Finding("merged_numbers", text, weight=70, severity="check")
 
 
 def _choose(source: Source, book: Any, sheets: Sequence[str], package: Package) -> tuple[str, Any, SheetLayout]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from regscope.base.arrays import Bools, Floats, Ints
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
-from regscope.base.notices import Notice
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary
 from regscope.data.reshaping.hub_targets import with_horizons_apart
@@ -194,10 +194,10 @@ class _Gatherer:
                     continue
                 source[place[first >= 0]] = self._rows[known][first >= 0]
             made.append((name, taken(table.cells[name], source)))
-        notices = [*table.notices, Notice("reshaped", self._summary(int((first >= 0).sum())), weight=20)]
+        findings = [*table.findings, Finding("reshaped", self._summary(int((first >= 0).sum())), weight=20)]
         if varying:
             text = f"Not used, because they differ between a forecast's rows: {listing(varying, 8)}."
-            notices.append(Notice("reshaped_without", text, weight=30))
+            findings.append(Finding("reshaped_without", text, weight=30))
         for name in values:
             amounts, column = Amounts(table, [name]), np.zeros(len(leading), np.int32)
             points, sources, several = self._points(name, grid)
@@ -206,7 +206,7 @@ class _Gatherer:
                 made.append((f"{name} q{np.format_float_positional(level, trim='-')}", amounts.cells(own, column)))
             if several:
                 text = f"The point forecast in {name} is {'; '.join(self._told(sources, leading))}."
-                notices.append(Notice("point_forecast", text, weight=30))
+                findings.append(Finding("point_forecast", text, weight=30))
         names = column_names([name for name, _ in made])
         of_kinds = [np.where(own >= 0, table.numbers(own), -1) for own in grid]
         return replace(
@@ -219,7 +219,7 @@ class _Gatherer:
             assumed={name: example for name, example in table.assumed.items() if name in names},
             hidden=table.hidden & set(names),
             numbering=Numbering(table.numbers(leading).astype(np.int32), of_kinds, 1),
-            notices=tuple(notices),
+            findings=tuple(findings),
         )
 
     def _screened(self, values: Sequence[str], actuals: Sequence[str]) -> Bools:

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from regscope.base.arrays import Bools, Ints
 from regscope.base.errors import InputError
+from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
-from regscope.base.notices import Notice
 from regscope.base.progress import checkpoint
 from regscope.data.reshaping.blocks import Blocks
 from regscope.data.reshaping.headings import Across
@@ -87,7 +87,7 @@ def unfold(table: Table, blocks: Blocks, across: Across | str, carried: Sequence
         hidden=table.hidden & set(sources),
         numbering=Numbering(numbers(blocks.leading[block], column), [numbers(*at) for at in unshared], stride),
     )
-    return replace(unfolded, notices=(*table.notices, *_notices(unfolded, across, blocks.derived, unused)))
+    return replace(unfolded, findings=(*table.findings, *_findings(unfolded, across, blocks.derived, unused)))
 
 
 def _places(blocks: Blocks, across: Across | str) -> tuple[list[str], dict[str, tuple[Ints, Ints]]]:
@@ -129,15 +129,17 @@ def _periods(table: Table, across: Across, column: Ints) -> Cells:
     return taken(labels, column)
 
 
-def _notices(table: Table, across: Across | str, derived: Mapping[str, int], unused: Sequence[str]) -> Iterator[Notice]:
+def _findings(
+    table: Table, across: Across | str, derived: Mapping[str, int], unused: Sequence[str]
+) -> Iterator[Finding]:
     name = table.source.name
     if isinstance(across, str):
         text = f"The rows of {name} are paired by their labels. Each observation has the row number of its actual."
     else:
         text = f"{name} has a column for each {across.name}. {table.numbering_rule}"
-    yield Notice("reshaped", text, weight=20)
+    yield Finding("reshaped", text, weight=20)
     parts = [f"{counted(sum(derived.values()), 'row')} of {listing(derived, 8)}"] if derived else []
     if unused:
         parts.append(f"the {'column' if len(unused) == 1 else 'columns'} {listing(unused, 8)}")
     if parts:
-        yield Notice("reshaped_without", f"Not scored in {name}: {'; '.join(parts)}.", weight=30)
+        yield Finding("reshaped_without", f"Not scored in {name}: {'; '.join(parts)}.", weight=30)

@@ -12,7 +12,7 @@ import numpy as np
 
 from regscope.base.arrays import Ints
 from regscope.base.errors import InputError
-from regscope.base.notices import Notice
+from regscope.base.findings import Finding
 from regscope.data.source import Reading, Source
 from regscope.data.tables.digest import digest_of
 from regscope.data.tables.parts import parts_of
@@ -41,7 +41,7 @@ class RawTable:
     misfits: dict[str, Ints] = field(default_factory=dict)  # positions of rows that cannot be trusted, by reason
     evidence: dict[int, Evidence] = field(default_factory=dict)  # for columns parsed while they were read
     blank_lines: Ints = field(default_factory=lambda: np.zeros(0, np.int32))  # where the reader itself knows them
-    notices: Sequence[Notice] = ()  # of how the reader has taken the file
+    findings: Sequence[Finding] = ()  # of how the reader has taken the file
     hidden: Collection[int] = ()  # the places of the columns that a sheet hides
 
 
@@ -104,7 +104,7 @@ class Table:
     skipped: Ints  # blank rows and notes, which are not observations
     set_aside: Mapping[str, Ints]  # totals and misfits, by their reason in the ledger
     assumed: Mapping[str, str]  # columns whose decimal mark rests on custom, each with an example
-    notices: tuple[Notice, ...] = ()
+    findings: tuple[Finding, ...] = ()
     sheets: tuple[str, ...] = ()
     hidden: frozenset[str] = frozenset()  # the columns that a sheet hides
     column_numbers: Mapping[str, int] = field(default_factory=dict)  # in the sheet, from 1

@@ -1,4 +1,4 @@
-"""The answer at the top of a page, and the notices beneath it."""
+"""The answer at the top of a page, and the findings beneath it."""
 
 from functools import partial
 
@@ -10,12 +10,12 @@ from regscope.analysis.uncertainty.comparison import (
     COMPARISON,
 )
 from regscope.base.arrays import Ints
+from regscope.base.findings import Finding, Remedy
 from regscope.base.formatting import shortened
-from regscope.base.notices import Notice, Remedy
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.chapters.headline import caveat, headline
 from regscope.chapters.names import ShortNames
-from regscope.chapters.summary import merged_notices
+from regscope.chapters.summary import merged_findings
 from regscope.qt.literal import label
 from regscope.study.result import Result
 from regscope.window.sidebar.data import choose_models
@@ -23,7 +23,7 @@ from regscope.window.sidebar.ledger import keep_coded_values, keep_visible_rows
 from regscope.window.state.session import Session
 from regscope.window.widgets.layouts import button, column, empty, frame, row
 
-NOTICES_AT_FIRST = 3
+FINDINGS_AT_FIRST = 3
 REMARK_WEIGHT = 10
 SHOWN_IN_THE_DATA_PANEL = ("features_guessed", "sheet_chosen")
 
@@ -88,41 +88,42 @@ class FindingCard(QFrame):
         self.support.setVisible(bool(support))
 
 
-class Notices(QFrame):
+class Findings(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "notice")
         self._session = session
         self._all = False
-        self.at_first = NOTICES_AT_FIRST
+        self.at_first = FINDINGS_AT_FIRST
         self._shown: object = None
         self._lines = column(spacing=2)
         self._lines.setContentsMargins(14, 4, 12, 4)
         self.setLayout(self._lines)
 
     def show_result(self, result: Result) -> None:
-        notices = [notice for notice in merged_notices(result) if notice.code not in SHOWN_IN_THE_DATA_PANEL]
+        findings = [finding for finding in merged_findings(result) if finding.code not in SHOWN_IN_THE_DATA_PANEL]
         earlier = self._session.document.earlier if self._session.document else None
         if earlier is not None and earlier.dropped:
             text = f"These are the settings of {earlier.file}, without its {earlier.dropped}."
-            notices.insert(0, Notice("settings_reused", text))
-        if (notices, self._all, self.at_first) == self._shown:
+            findings.insert(0, Finding("settings_reused", text))
+        if (findings, self._all, self.at_first) == self._shown:
             return
-        self._shown = notices, self._all, self.at_first
+        self._shown = findings, self._all, self.at_first
         empty(self._lines)
         # A mere remark on how the file was read does not take room beside real findings.
-        first = [n for n in notices[: self.at_first] if n.weight > REMARK_WEIGHT or n is notices[0]]
-        shown = notices if self._all else first
-        for notice in shown:
-            line = row((label(notice.text, wrap=True), 1), spacing=14)
-            if (remedy := notice.remedy) is not None:
-                line.addWidget(button(shortened(remedy.label, 36), partial(self._apply, notice.model, remedy), "link"))
-            if notice is shown[-1] and len(notices) > len(first):
+        first = [n for n in findings[: self.at_first] if n.weight > REMARK_WEIGHT or n is findings[0]]
+        shown = findings if self._all else first
+        for finding in shown:
+            line = row((label(finding.text, wrap=True), 1), spacing=14)
+            evidence = Remedy("See why", "show_page", finding.page) if finding.page else None
+            if (remedy := finding.remedy or evidence) is not None:
+                line.addWidget(button(shortened(remedy.label, 36), partial(self._apply, finding.model, remedy), "link"))
+            if finding is shown[-1] and len(findings) > len(first):
                 line.addWidget(
-                    button("Fewer" if self._all else f"{len(notices) - len(shown)} more", self._unfold, "link")
+                    button("Fewer" if self._all else f"{len(findings) - len(shown)} more", self._unfold, "link")
                 )
             self._lines.addWidget(frame(line))
-        self.setVisible(bool(notices))
+        self.setVisible(bool(findings))
 
     def _unfold(self) -> None:
         self._all = not self._all

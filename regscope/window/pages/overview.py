@@ -10,7 +10,7 @@ from regscope.analysis.weak_spots.spots import WEAK_SPOTS
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.figures import placement, scatters
 from regscope.study.result import Result
-from regscope.window.pages.headline import NOTICES_AT_FIRST, HeadlineCard, Notices
+from regscope.window.pages.headline import FINDINGS_AT_FIRST, Findings, HeadlineCard
 from regscope.window.pages.metric_card import MetricsCard
 from regscope.window.pages.page import Page
 from regscope.window.state.session import Session
@@ -46,7 +46,7 @@ class OverviewPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.headline, self.notices = HeadlineCard(session), Notices(session)
+        self.headline, self.findings = HeadlineCard(session), Findings(session)
         self._is_short = False
         self.table = MetricsCard(session)
         self.plots = self.scatter, self.line, self.residuals = Plot(session), Plot(session), Plot(session)
@@ -56,17 +56,17 @@ class OverviewPage(Page):
             picker.setMinimumWidth(80)
             plot.header.addWidget(picker)
         self.scatter.canvas.setMinimumHeight(LEAST_PLOT_HEIGHT)
-        self.lay_out(column(self.headline, self.notices, self.table, (row(*((plot, 1) for plot in self.plots)), 1)))
+        self.lay_out(column(self.headline, self.findings, self.table, (row(*((plot, 1) for plot in self.plots)), 1)))
 
     def show_settings(self) -> None:
         result = self.session.result
         if result is not None and result is not self._result and result.has(*ANSWER_STAGES):
-            self.notices.show_result(result)
+            self.findings.show_result(result)
 
     def draw(self, result: Result) -> None:
         model = self.session.focus
         self.headline.show_result(result, self.session.is_computing)
-        self.notices.show_result(result)
+        self.findings.show_result(result)
         self.table.show_result(result, self._is_short)
         options = place_options(result, placement.BY_PREDICTION, placement.FILE_ORDER)
         place = keep_choice(self.line_place, options, placement.default_place(result.cohort), self.has_same_rows)
@@ -92,10 +92,10 @@ class OverviewPage(Page):
         self.table.view.fit()
         if self._is_short != (self.height() < SHORT_PAGE):
             self._is_short = not self._is_short
-            self.notices.at_first = 1 if self._is_short else NOTICES_AT_FIRST
+            self.findings.at_first = 1 if self._is_short else FINDINGS_AT_FIRST
             if (result := self.session.result) is not None:
                 self.table.show_result(result, self._is_short)
-                self.notices.show_result(result)
+                self.findings.show_result(result)
             QTimer.singleShot(MS_TO_LAY_OUT, self, self._show_plots)
 
     def _show_plots(self) -> None:

@@ -59,7 +59,7 @@ class SegmentsPage(Page):
         answer, detail = INVITATION if found is None else segment_finding(result, found, focus)
         if found is not None:
             hint = f"Click a {'point' if found.is_ordered else 'bar'} to select its rows."
-            detail = " ".join([detail, *(notice.text for notice in found.notices), hint]).strip()
+            detail = " ".join([detail, *(finding.text for finding in found.findings), hint]).strip()
             self.table.keeps_own_order = found.is_ordered
             if not found.is_ordered:
                 thickness = max(18, PIXELS_PER_BAR * min(len(result.models), MOST_MODELS_PER_SEGMENT))

@@ -30,9 +30,9 @@ def test_they_are_named_with_the_leader_without_them():
     columns = columns_of(400) | {"order_no": [f"K{7000 + at}" for at in range(400)]}
     columns["y"][77], columns["b"][77] = 99_999, 150
     result = reviewed(columns, metric="rmse")
-    notice = result.notices[0]
-    assert (notice.code, notice.weight, result.leader) == ("suspect_rows", 100, "b")
-    assert "K7077 (row 78): its actual of 99,999" in notice.text and "a leads instead" in notice.text
+    finding = result.findings[0]
+    assert (finding.code, finding.weight, result.leader) == ("suspect_rows", 100, "b")
+    assert "K7077 (row 78): its actual of 99,999" in finding.text and "a leads instead" in finding.text
     assert OUTLIERS.json(result)["suspect_rows"]["ids"] == ["K7077"]
     grids = [block for block in OUTLIERS.blocks(result, Audience.PAGE) if isinstance(block, Grid)]
     for grid in (grids[0], grids[-1]):

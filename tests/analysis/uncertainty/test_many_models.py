@@ -84,5 +84,5 @@ def test_an_unknown_incumbent_is_refused_and_an_unticked_one_is_noted():
     with pytest.raises(InputError, match="no model called 'glm'"):
         review(normal([1, 2]), versus="glm")
     result = review(normal([1, 2, 3]), versus="m2", predicted=["m0", "m1"])
-    assert "incumbent_not_scored" in [notice.code for notice in result.notices]
+    assert "incumbent_not_scored" in [finding.code for finding in result.findings]
     assert not versus_sentence(result)

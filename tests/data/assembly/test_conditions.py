@@ -105,4 +105,4 @@ def test_labels_that_differ_only_in_their_typing_are_one(column, cells, labels):
     dataset = dataset_of(f"{column},actual,pred\n" + "".join(f'"{cell}",{at},1\n' for at, cell in enumerate(cells)))
     codes, found = dataset.labels(column)
     assert [found[code] for code in codes] == labels
-    assert bool(dataset.label_notices(column)) == ("york" in cells)
+    assert bool(dataset.label_findings(column)) == ("york" in cells)

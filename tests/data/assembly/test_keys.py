@@ -63,7 +63,7 @@ def test_the_hour_that_comes_twice_is_left_unmatched():
     for files in ((plain, times), (times, plain), (utc, plain, times)):
         dataset = joined(*files, keys=None)
         assert matched(dataset) == [1, 2, 5, 6, 7, 8]
-        assert "clocks go back" in dataset.notices[0].text
+        assert "clocks go back" in dataset.findings[0].text
     assert len(matched(joined(utc, times))) == 8
 
 

@@ -169,4 +169,4 @@ def test_numbered_things_are_keys():
 def test_files_that_disagree_on_the_actual():
     dataset = dataset_of("id,y,rf\n1,10,11\n2,20,21\n", others=["id,y,xgb\n1,10.001,12\n2,77,75\n"])
     assert codes(dataset) == ["actuals_differ"]
-    assert "other1.csv has other values of y for row 3." in dataset.notices[0].text
+    assert "other1.csv has other values of y for row 3." in dataset.findings[0].text

@@ -106,7 +106,7 @@ def test_look_alikes_do_not_pair(columns):
 def test_a_median_among_quantiles_is_no_model_and_paired_columns_are_not_passed_over():
     found = dataset("actual:y,pred:p,pred q0.1:l,pred q0.5:m,pred q0.9:h")
     assert list(found.predictions) == ["pred"]
-    assert "columns_passed_over" not in [notice.code for notice in found.notices]
+    assert "columns_passed_over" not in [finding.code for finding in found.findings]
 
 
 def test_an_unticked_model_keeps_its_ranges():

@@ -10,8 +10,8 @@ from tests.data.guessing.test_roles import table
 from tests.data.reviewing import codes, dataset_of
 
 
-def notice(dataset, code):
-    return next(notice.text for notice in dataset.notices if notice.code == code)
+def finding(dataset, code):
+    return next(finding.text for finding in dataset.findings if finding.code == code)
 
 
 def targets_table(*groups):
@@ -82,7 +82,7 @@ def test_bounds_are_neither_models_nor_actuals(header, model):
 )
 def test_a_column_that_follows_the_actual_is_named_with_the_reason(column, reason):
     text = table(f"=actual,~pred,~{column},noise")
-    assert notice(dataset_of(text), "columns_passed_over") == f"Not scored: {column} ({reason})."
+    assert finding(dataset_of(text), "columns_passed_over") == f"Not scored: {column} ({reason})."
     assert codes(dataset_of(text, actual="actual", predicted=("pred",))) == []
 
 
@@ -137,7 +137,7 @@ def test_look_alikes_are_one_target(header):
 def test_a_fit_names_what_it_left_out():
     rows = [f"{turn},{turn * turn % 7},a,1,{'' if turn else 5},{turn * 30}" for turn in range(8)]
     dataset = dataset_of("\n".join(["id,x,kind,one,rare,y", *rows]))
-    assert notice(dataset, "features_guessed").endswith(
+    assert finding(dataset, "features_guessed").endswith(
         "fitted on x. Left out: id (id); kind (text); one (constant); rare (mostly empty)."
     )
 

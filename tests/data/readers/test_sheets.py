@@ -91,7 +91,7 @@ def book(request, tmp_path):
 
 
 def told(dataset, code):
-    return [notice.text for notice in dataset.notices if notice.code == code]
+    return [finding.text for finding in dataset.findings if finding.code == code]
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_durations_are_seconds(stored):
         table = read_table(source)
         np.testing.assert_array_equal(table.cells["wait"].values(), seconds)
         scored = dataset_of(source, actual="wait", predicted=(BASE.columns[-1],))
-        assert [notice.text for notice in scored.notices] == ["wait holds durations, which are read as seconds."]
+        assert [finding.text for finding in scored.findings] == ["wait holds durations, which are read as seconds."]
 
 
 @pytest.mark.parametrize(

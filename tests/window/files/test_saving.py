@@ -91,7 +91,7 @@ def test_settings_carry_over_to_another_file_but_exclusions_do_not(app, answers)
     answers.extend([app.write(REORDERED, "next.csv"), DISCARD])
     app.command("Use These Settings on Another File")
     assert (app.result.spec.inputs.main.name, app.result.metric.key, app.result.excluded) == ("next.csv", "medae", 0)
-    assert "without its exclusions" in app.page.notices.findChild(QLabel).text()
+    assert "without its exclusions" in app.page.findings.findChild(QLabel).text()
     grid = app.page.table.view.grid
     assert grid.header[2].text.startswith("In ") and {line[0].text: line[2].value for line in grid.rows} == {
         "a": 3,

@@ -7,7 +7,7 @@ def test_the_finding_leads_to_the_rows_outside_and_the_crossed_ones(app):
     data.loc[3, "pred-lo-80"] = 500
     app.open(data.to_csv(index=False))
     assert any(isinstance(layer, Ribbon) for layer in app.page.line.canvas.figure.layers)
-    app.press("See why", app.page.notices.layout().itemAt(0).widget())
+    app.press("See why", app.page.findings.layout().itemAt(0).widget())
     assert "too narrow" in app.page.finding.answer.text()
     app.press("Show the rows outside")
     outside = data[~data.actual.between(data["pred-lo-80"], data["pred-hi-80"])]

@@ -73,7 +73,7 @@ def test_the_dialog_shows_before_and_after_and_rows_can_be_restored(app):
     assert (before[0].text, before[2].value, after[2].value) == ("b", pytest.approx(3.4), 1)
     app.press("Exclude", app.dialog)
     assert app.listed(6) == ["excluded"]
-    assert all("excluded" in app.workspace.caveat.text() for page in app.every_page() if not hasattr(page, "notices"))
+    assert all("excluded" in app.workspace.caveat.text() for page in app.every_page() if not hasattr(page, "findings"))
     app.press("Restore")
     assert app.result.excluded == 0 and app.workspace.caveat.isHidden()
 

@@ -32,7 +32,7 @@ def test_a_plain_file_shows_no_bar(app):
 def test_the_part_and_the_target_are_one_click_away(opened):
     app = opened
     assert_scores(app, "split == 'test' and target == 'cost'")
-    app.press("See why", app.page.notices.layout().itemAt(0).widget())
+    app.press("See why", app.page.findings.layout().itemAt(0).widget())
     assert [cell.text.split()[0] for cell in app.page.parts.view.grid.header] == ["Model", "train", "test"]
     app.choose(app.workspace.scope.part, "split: train")
     app.choose(app.workspace.data.target, "days")

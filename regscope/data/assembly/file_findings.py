@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from regscope.base.arrays import Floats
+from regscope.base.findings import Finding, Remedy
 from regscope.base.formatting import listing, row_listing
-from regscope.base.notices import Notice, Remedy
 from regscope.data.assembly.join import Join
 from regscope.data.assembly.matched_rows import MatchedRows
 from regscope.data.guessing.roles import ChosenColumns
@@ -17,7 +17,7 @@ from regscope.data.tables.time_keys import clock_keeper, is_utc
 from regscope.data.vocabulary import fold, names_row_weights
 
 
-def other_actuals(catalog: Catalog, chosen: ChosenColumns, matched: MatchedRows, actual: Floats) -> Iterator[Notice]:
+def other_actuals(catalog: Catalog, chosen: ChosenColumns, matched: MatchedRows, actual: Floats) -> Iterator[Finding]:
     """Files that disagree on the actuals may number their rows differently."""
     ours, screen = chosen.actual, matched.screen
     for field in catalog.fields:
@@ -31,10 +31,10 @@ def other_actuals(catalog: Catalog, chosen: ChosenColumns, matched: MatchedRows,
                 f"{row_listing(rows[:5].tolist(), len(rows))}. Those of {ours.table.source.name} are used; "
                 "check that the files mean the same rows."
             )
-            yield Notice("actuals_differ", text)
+            yield Finding("actuals_differ", text, severity="check", rows=rows)
 
 
-def clock_notices(join: Join) -> Iterator[Notice]:
+def clock_findings(join: Join) -> Iterator[Finding]:
     for key in join.keys:
         if keeper := clock_keeper(key):
             zoned = keeper.table.source.name
@@ -46,28 +46,28 @@ def clock_notices(join: Join) -> Iterator[Notice]:
                 text += f"Rows are matched on the local clock, as {zoned} shows it."
             if join.codes and join.codes.clock_repeats:
                 text += " Rows in the hour that comes twice when clocks go back are left unmatched."
-            yield Notice("matched_on_local_clock", text, weight=70)
+            yield Finding("matched_on_local_clock", text, weight=70, severity="check")
 
 
-def disputed_notices(fields: Sequence[Field]) -> Iterator[Notice]:
+def disputed_findings(fields: Sequence[Field]) -> Iterator[Finding]:
     for table in dict.fromkeys(field.table.source.name for field in fields):
         names = listing((field.own_name for field in fields if field.table.source.name == table), 12)
         text = f"Rows of {table} with the same key differ in {names}. Those cells are taken as empty."
-        yield Notice("repeats_differ", text)
+        yield Finding("repeats_differ", text)
 
 
-def set_aside_notices(catalog: Catalog) -> Iterator[Notice]:
+def set_aside_findings(catalog: Catalog) -> Iterator[Finding]:
     for table in catalog.tables:
         for reason, positions in table.set_aside.items():
             rows = row_listing(table.numbers(positions[:5]).tolist(), len(positions))
-            yield Notice("rows_set_aside", f"Left out of {table.source.name}: {rows}, where {reason}.")
+            yield Finding("rows_set_aside", f"Left out of {table.source.name}: {rows}, where {reason}.")
 
 
-def unused_weights(views: Sequence[ColumnView]) -> Iterator[Notice]:
+def unused_weights(views: Sequence[ColumnView]) -> Iterator[Finding]:
     """Weights that a model was trained with need not be those that it is judged by, so they are only offered."""
     for view in views:
         if view.field.cells.kind == "number" and names_row_weights(view.field.heading):
             weights, name = view.take(view.field.numbers(ask=False)), view.field.name
             if 0 <= np.fmin.reduce(weights) < np.fmax.reduce(weights):
                 text = f"{name} looks like a column of weights, but every row counts the same here."
-                yield Notice("weights_unused", text, remedy=Remedy(f"Weight by {name}", "weight_by", name), weight=55)
+                yield Finding("weights_unused", text, remedy=Remedy(f"Weight by {name}", "weight_by", name), weight=55)
