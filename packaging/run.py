@@ -15,7 +15,7 @@ from system_packages import install_prerequisites
 
 
 def qt_needs(arguments: list[str]) -> list[qt_libraries.Need]:
-    if arguments[:1] == ["score"] or {"-h", "--help", "--version"} & set(arguments):
+    if arguments[:1] in (["score"], ["columns"]) or {"-h", "--help", "--version"} & set(arguments):
         return []
     return qt_libraries.missing(display=arguments[:1] not in (["test"], ["report"]))
 

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
     import pandas as pd
 
+    from regscope.base.cache import Cache
     from regscope.data.source import Data
-    from regscope.study.cache import Cache
     from regscope.study.result import Result
 
 
@@ -35,11 +35,25 @@ class Review:
         return leader_meets_requirements(self.result)
 
     def to_frame(self) -> pd.DataFrame:
-        """Models by metrics, NaN where a metric is undefined."""
+        """Models by metrics, NaN where a metric is undefined. With a partial model, `rows_scored` comes last."""
         import pandas as pd
 
-        values = {name: {key: s.value for key, s in scores.items()} for name, scores in self.result.scores.items()}
-        return pd.DataFrame.from_dict(values, orient="index").astype(float).rename_axis("model")
+        scored = self.result.every_score
+        values = {name: {key: score.value for key, score in scores.items()} for name, (scores, _) in scored.items()}
+        frame = pd.DataFrame.from_dict(values, orient="index").astype(float).rename_axis("model")
+        counts = [count for _, count in scored.values()]
+        return frame.assign(rows_scored=counts) if len(scored) > len(self.result.scores) else frame
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """Each column's role, and the reason for it."""
+        import pandas as pd
+
+        from regscope.chapters.reading import column_lines
+
+        dataset = self.result.dataset
+        lines = [(line.name, line.role, line.reason) for line in column_lines(dataset.plan, dataset.catalog)]
+        return pd.DataFrame(lines, columns=["column", "role", "reason"]).set_index("column")
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `regscope score`."""
@@ -123,9 +137,9 @@ def review(data: Data, **options: Any) -> Review:
     The keywords mirror the options of `regscope score`, as in `review(frame, actual="price", predicted=["forest"])`.
     Raises InputError when the input or the options cannot be used.
     """
+    from regscope.base.cache import Cache
     from regscope.chapters.contents import NUMBER_STAGES
     from regscope.project.overrides import build_spec
-    from regscope.study.cache import Cache
     from regscope.study.run import run
 
     spec, cache = build_spec(data, options), Cache()

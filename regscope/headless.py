@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from regscope.base.atomic import check_target
+from regscope.base.cache import Cache
 from regscope.chapters.contents import NUMBER_STAGES
-from regscope.project.storage import save_review
+from regscope.project.storage import protected_paths, save_review
 from regscope.qt.headless import start_qt
 from regscope.qt.libraries import require_qt
 from regscope.reports.document import Illustration
 from regscope.reports.export import SUFFIXES, Export, check_suffix, needs_pictures
-from regscope.study.cache import Cache
 from regscope.study.result import Result
 from regscope.study.run import run
 from regscope.study.spec import PROJECT_SUFFIX, Spec
@@ -18,7 +18,8 @@ from regscope.study.spec import PROJECT_SUFFIX, Spec
 def write_report(spec: Spec, output: Path, opened: Path | None, cache: Cache | None = None) -> Result:
     """`opened` is the data file or the project that was named. Neither it nor any source is overwritten."""
     suffix = check_suffix(output, (*SUFFIXES, PROJECT_SUFFIX))
-    check_target(output, [*spec.inputs.paths, *filter(None, [opened])])
+    sources = protected_paths(spec) if suffix == PROJECT_SUFFIX else spec.inputs.paths
+    check_target(output, [*sources, *([opened] if opened and opened.is_file() else [])])
     if suffix == PROJECT_SUFFIX:
         result = run(spec, NUMBER_STAGES, cache)
         save_review(spec, result, output)

@@ -13,8 +13,8 @@ from regscope.base.formatting import brief
 from regscope.base.lazy import lazy
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
-from regscope.data.assembly.conditions import BLANK, Among, Beyond, Condition, spelled
-from regscope.data.assembly.dataset import Dataset
+from regscope.data.build.dataset import Dataset
+from regscope.data.selection.conditions import BLANK, Among, Beyond, Condition, spelled
 
 BINS = 5
 # A numeric column with this few values, or with this few whole numbers that repeat, holds categories.

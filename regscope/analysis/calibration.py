@@ -195,7 +195,7 @@ def symptom(found: Calibration) -> str:
 
 
 def _calibrations(scoring: Scoring, estimates: Estimates) -> dict[str, Calibration]:
-    fitted = scoring.cohort.in_sample
+    fitted = [name for name, model in scoring.cohort.models.items() if model.in_sample]
     return scoring.by_model(lambda sample: calibration(sample, estimates.groupings, sample.name in fitted))
 
 

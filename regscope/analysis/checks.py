@@ -32,7 +32,7 @@ SETTLED = 0.02
 def checks(scoring: Scoring) -> list[Finding]:
     cohort, scores = scoring.cohort, scoring.scores
     found = cohort.unseen_categories()
-    given = [sample for name, sample in cohort.whole.items() if name not in cohort.lines]
+    given = [sample for name, sample in cohort.whole.items() if not cohort.models[name].is_fit]
     with np.errstate(all="ignore"):
         for sample, twin in zip(given, earlier_twins(given), strict=True):
             checkpoint()

@@ -15,9 +15,11 @@ from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
 from regscope.base.lazy import lazy
-from regscope.data.assembly.dataset import Dataset
-from regscope.data.assembly.ledger import LedgerEntry, Screen
-from regscope.data.guessing.splits import Use, uses_of
+from regscope.data.build.dataset import Dataset
+from regscope.data.build.ledger import LedgerEntry, Screen
+from regscope.data.build.models import Model
+from regscope.data.plan import Use
+from regscope.data.selection.scope import of_one_model
 from regscope.data.source import ALL_PARTS
 from regscope.fits.fitting import fit_line
 from regscope.fits.line import Features, Levels, Line
@@ -32,9 +34,8 @@ from regscope.metrics.sample import Actuals, Sample, Scales, inverse, subset
 class Cohort:
     dataset: Dataset
     fitting: Fitting
-    lines: Mapping[str, Line]
-    methods: Mapping[str, str]  # how each line was fitted
-    predictions: Mapping[str, Floats]  # for every observation of the dataset, excluded or not
+    models: Mapping[str, Model]  # the dataset's as corrected, and the fits. They predict excluded rows too
+    lines: Mapping[str, Line]  # of the fits
     kept: Bools | None  # of the dataset's observations; None when none is left out
     held_out: Bools | None  # of the kept rows; None without a split
     whole: Mapping[str, Sample]  # the kept rows
@@ -42,7 +43,7 @@ class Cohort:
     corrections: tuple[tuple[str, str], ...]  # those that apply, each under its model's own name
     uncorrectable: Sequence[LedgerEntry]  # the rows that a correction leaves without a prediction
     excluded: Sequence[Ints]  # for each exclusion, the rows that it takes out
-    again: Callable[[Dataset], Cohort]  # the same fits, corrections and exclusions on other rows of the file
+    again: Callable[..., Cohort]  # the same fits, corrections and exclusions on other rows of the file
 
     @property
     def actuals(self) -> Actuals:
@@ -54,19 +55,14 @@ class Cohort:
         return next(iter(self.whole.values())).actuals
 
     @property
-    def in_sample(self) -> list[str]:
-        """The fits that are scored on the rows that they were fitted to."""
-        return list(self.lines) if self.held_out is None else []
-
-    @property
     def least_squares(self) -> str | None:
         """The name of that fit. It is not "ols" where a column of predictions is called so."""
-        return next((name for name, method in self.methods.items() if method == "ols"), None)
+        return next((name for name, model in self.models.items() if model.method == "ols"), None)
 
     @lazy
     def is_from_a_sorted_file(self) -> bool:
         # The file's own predictions: it was sorted before any was corrected.
-        models = [*self.dataset.predictions.values(), *(self.predictions[name] for name in self.lines)]
+        models = [*self.dataset.predictions.values(), *(self.models[name].predicted for name in self.lines)]
         return is_sorted(self.dataset.actual, models)
 
     def of_kept(self, values: Array) -> Array:
@@ -89,6 +85,10 @@ class Cohort:
     def scoring_only(self, model: str) -> Cohort:
         lines = {name: line for name, line in self.lines.items() if name == model}
         return replace(self, lines=lines, scored={model: self.scored[model]})
+
+    def on_own_rows(self, model: str) -> Cohort:
+        """One of the file's models alone, on every row in scope that it predicts."""
+        return self.again(of_one_model(self.dataset, model), fitting=Fitting())
 
     def fit(self, method: str, actual: Floats) -> Line:
         """Fit again, with these as the actuals of the kept rows."""
@@ -121,25 +121,15 @@ def assemble(
     exclusions: Sequence[Sequence[int]],
 ) -> Cohort:
     """Each of `exclusions` holds row numbers. In `predictors`, the model "" stands for all."""
-    count = len(dataset.actual)
     _check_models(dataset, fitting, [model for model, _ in (*predictors, *corrections)])
     screen = Screen(dataset.rows)
-    predictions, applied = _corrected(dataset, corrections, screen)
+    models, applied = _corrected(dataset, corrections, screen)
     excluded = [screen.take_out(dataset.observations(rows)) for rows in exclusions]
     kept = None if screen.usable.all() else screen.usable
-    sequence = None if dataset.order is None else inverse(dataset.order)
-    actuals = Actuals(dataset.actual_name, dataset.actual, dataset.rows, dataset.weight, sequence, dataset.clusters)
-    with np.errstate(over="ignore"):
-        if np.isinf(actuals.total_weight):
-            raise InputError("The weights are too large to add up. Divide them all by the same number.")
-    methods = fitting.methods or (() if predictions else ("ols",))
+    methods = fitting.methods or (() if models else ("ols",))
     # The split is drawn before exclusions, so that excluding a row moves no other.
-    held_out = dataset.extent.held_out if dataset.extent else None
-    if methods and not (
-        dataset.extent and dataset.extent.scope.part not in (None, ALL_PARTS) and len(dataset.extent.parts) > 1
-    ):
-        held_out = held_out_rows(count, fitting, dataset.order, dataset.clusters)
-    actuals = _with_scales(actuals, dataset, parameters.season, held_out)
+    held_out = _held_out(dataset, fitting) if methods else None
+    actuals = _with_scales(_actuals(dataset), dataset, parameters.season, held_out)
     if kept is not None:
         actuals = actuals.take(kept)
         held_out = None if held_out is None else held_out[kept]
@@ -148,17 +138,16 @@ def assemble(
         raise InputError("No rows are left to score once the excluded ones and those of no weight are taken out.")
 
     features = {name: subset(values, kept) for name, values in dataset.features.items()}
-    # A column of predictions may already bear a fit's name.
-    names = {f"{method} (fit)" if method in predictions else method: method for method in methods}
-    lines = {name: _fit(method, fitting, features, dataset.levels, actuals, held_out) for name, method in names.items()}
-    predictions = {**predictions, **{name: line.predict(dataset.features) for name, line in lines.items()}}
-
-    counts = _predictor_counts(list(predictions), dict(predictors))
-    counts.update({name: line.basis.predictors for name, line in lines.items()})
+    counts, lines = _predictor_counts(list(models), dict(predictors)), {}
+    for method in methods:
+        name = f"{method} (fit)" if method in dataset.models else method  # a column may already bear a fit's name
+        lines[name] = line = _fit(method, fitting, features, dataset.levels, actuals, held_out)
+        models[name] = Model(name, line.predict(dataset.features), method, in_sample=held_out is None)
+        counts[name] = line.basis.predictors
     ranges = _ranges(dataset, applied, parameters, kept)
     whole = {
-        name: Sample(actuals, name, subset(values, kept), counts[name], parameters, ranges.get(name))
-        for name, values in predictions.items()
+        name: Sample(actuals, name, subset(model.predicted, kept), counts[name], parameters, ranges.get(name))
+        for name, model in models.items()
     }
     scored = whole if held_out is None else {name: s.take(held_out, scored_actuals) for name, s in whole.items()}
     again = partial(
@@ -170,33 +159,37 @@ def assemble(
         exclusions=exclusions,
     )
     return Cohort(
-        dataset,
-        fitting,
-        lines,
-        names,
-        predictions,
-        kept,
-        held_out,
-        whole,
-        scored,
-        applied,
-        screen.entries,
-        excluded,
-        again,
+        dataset, fitting, models, lines, kept, held_out, whole, scored, applied, screen.entries, excluded, again
     )
+
+
+def _actuals(dataset: Dataset) -> Actuals:
+    sequence = None if dataset.order is None else inverse(dataset.order)
+    actuals = Actuals(dataset.actual_name, dataset.actual, dataset.rows, dataset.weight, sequence, dataset.clusters)
+    with np.errstate(over="ignore"):
+        if np.isinf(actuals.total_weight):
+            raise InputError("The weights are too large to add up. Divide them all by the same number.")
+    return actuals
+
+
+def _held_out(dataset: Dataset, fitting: Fitting) -> Bools | None:
+    """The rows that a fit must not train on: the chosen part of the file's own split, or else a share of all."""
+    extent = dataset.extent
+    if extent and extent.scope.part not in (None, ALL_PARTS) and len(extent.parts) > 1:
+        return extent.held_out
+    return held_out_rows(len(dataset.actual), fitting, dataset.order, dataset.clusters)
 
 
 def _with_scales(actuals: Actuals, dataset: Dataset, season: int, held_out: Bools | None) -> Actuals:
     timeline, whole = dataset.timeline, dataset.whole
     if timeline is None:
-        return replace(actuals, scales=dataset.no_timeline)
+        return replace(actuals, scales=dataset.plan.no_series)
 
     def measure() -> tuple[Floats, Floats]:
         training = None
         if whole.roles.split:
             codes, labels = whole.labels(whole.roles.split)
-            uses = uses_of(whole.view(whole.roles.split).field.heading, labels)
-            training = np.array([uses.get(label) is Use.TRAINING for label in labels])[codes]
+            training = np.array([whole.plan.part_uses.get(label) is Use.TRAINING for label in labels])[codes]
         elif held_out is not None:
             training = np.isin(whole.rows, dataset.rows[~held_out])
         return timeline.scales(season, training if training is not None and training.any() else None)
@@ -239,21 +232,21 @@ def _check_models(dataset: Dataset, fitting: Fitting, named: Sequence[str]) -> N
 
 def _corrected(
     dataset: Dataset, corrections: Sequence[tuple[str, str]], screen: Screen
-) -> tuple[dict[str, Floats], tuple[tuple[str, str], ...]]:
-    """The predictions, and the corrections that apply to a scored model."""
+) -> tuple[dict[str, Model], tuple[tuple[str, str], ...]]:
+    """The models, and the corrections that apply to a scored model."""
     # On the whole file, because a row's neighbour there may lie outside the scope.
     whole, own = dataset.whole, dataset.extent.positions if dataset.extent else slice(None)
-    predictions, mended, applied = dict(dataset.predictions), dict(whole.predictions), []
+    models, mended, applied = dict(dataset.models), dict(whole.predictions), []
     for wanted, kind in corrections:
         remedy = describe_correction(kind)
         if not wanted.strip():
             raise InputError("A correction must name its model.", f"Use --correct COL={kind}.")
-        if (model := model_called(wanted, predictions)) is not None:
+        if (model := model_called(wanted, models)) is not None:
             mended[model] = corrected(mended[model], whole.rows, kind)
-            predictions[model] = mended[model][own]
-            screen.drop(f"{model} has no value once {remedy}", ~np.isfinite(predictions[model]))
+            models[model] = replace(models[model], predicted=mended[model][own])
+            screen.drop(f"{model} has no value once {remedy}", ~np.isfinite(models[model].predicted))
             applied.append((model, kind))
-    return predictions, tuple(applied)
+    return models, tuple(applied)
 
 
 def _predictor_counts(models: Sequence[str], given: Mapping[str, int]) -> dict[str, int | None]:

@@ -12,8 +12,8 @@ from regscope.analysis.uncertainty.intervals import estimate
 from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.base.formatting import listing
-from regscope.data.assembly.scope import narrow
-from regscope.data.guessing.splits import Use
+from regscope.data.plan import Use
+from regscope.data.selection.scope import narrow
 from regscope.data.source import ALL_PARTS
 from regscope.metrics.families.sizes import MAE, RMSE
 from regscope.metrics.sample import Sample
@@ -75,7 +75,8 @@ def _seen_and_unseen(cohort: Cohort, by_part: Mapping[str, Scoring] | None) -> I
             part = extent.scope.part if extent.scope.part in held_out else held_out[-1]
             assert part is not None
             for name, unseen in by_part[part].cohort.scored.items():
-                yield by_part[training[0]].cohort.scored[name], unseen, part_name(extent.parts, part)
+                if (seen := by_part[training[0]].cohort.scored.get(name)) is not None and name in cohort.scored:
+                    yield seen, unseen, part_name(extent.parts, part)
     elif cohort.held_out is not None:
         yield from ((cohort.training(name), cohort.scored[name], "the held-out rows") for name in cohort.lines)
 

@@ -2,8 +2,10 @@
 
 import operator
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from regscope.analysis.partial import PARTIAL, OwnRows, Partial, on_own_rows
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
 from regscope.base.errors import InputError
@@ -40,6 +42,8 @@ class Judgement:
 
     passes: bool
     straddles: bool
+    value: float | None
+    count: int  # of the rows that it is judged on
 
 
 def parse_requirement(text: str) -> Requirement:
@@ -53,21 +57,38 @@ def parse_requirement(text: str) -> Requirement:
     return Requirement(metric, relation, float(limit) / (100 if percent else 1))
 
 
-def judge(requirement: Requirement, value: float | None, interval: Interval | None) -> Judgement:
+def judge(requirement: Requirement, value: float | None, interval: Interval | None, count: int = 0) -> Judgement:
     straddles = interval is not None and requirement.holds_for(interval[0]) != requirement.holds_for(interval[1])
-    return Judgement(value is not None and requirement.holds_for(value), straddles)
+    return Judgement(value is not None and requirement.holds_for(value), straddles, value, count)
 
 
 def _judge_all(
-    scoring: Scoring, estimates: Estimates, requirements: tuple[str, ...]
+    scoring: Scoring,
+    estimates: Estimates,
+    partials: Mapping[str, Partial],
+    requirements: tuple[str, ...],
+    independent: bool,
 ) -> dict[Requirement, dict[str, Judgement]]:
+    """Each model is judged on all the rows that it predicts, so that another's gaps cannot make it pass."""
+    if not requirements:
+        return {}
+    cohort, dataset = scoring.cohort, scoring.cohort.dataset
+    rows = {name: OwnRows(sample, scoring.scores[name], estimates) for name, sample in cohort.scored.items()}
+    if cohort.held_out is None and any(model.gaps for model in dataset.models.values()):
+        rows |= {name: on_own_rows(scoring, name, independent) for name in dataset.models}
+    rows |= {name: partial.rows for name, partial in partials.items()}
     return {
         wanted: {
-            name: judge(wanted, scores[wanted.metric.key].value, estimates.interval(name, wanted.metric))
-            for name, scores in scoring.scores.items()
+            name: judge(
+                wanted,
+                judged.scores[wanted.metric.key].value,
+                judged.estimates.interval(name, wanted.metric),
+                len(judged.sample),
+            )
+            for name, judged in rows.items()
         }
         for wanted in map(parse_requirement, requirements)
     }
 
 
-REQUIREMENTS = Stage("Judging requirements", _judge_all, ("requirements",), (ESTIMATES,))
+REQUIREMENTS = Stage("Judging requirements", _judge_all, ("requirements", "independent"), (ESTIMATES, PARTIAL))

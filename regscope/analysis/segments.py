@@ -17,7 +17,7 @@ from regscope.base.arrays import Ints
 from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.base.progress import checkpoint
-from regscope.data.assembly.conditions import Condition
+from regscope.data.selection.conditions import Condition
 from regscope.metrics.by_group import Groups
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.scoring import as_float, ranking
@@ -104,7 +104,7 @@ def _divided(scoring: Scoring, division: Division, metric: Metric, independent: 
         field = {} if tiny[at] else contenders(at, ranking(scores, metric))
         best = next(iter(field), "")
         beats = partial(_is_clearly_ahead, metric, field, level, best)
-        fair = len(field) > 1 and best not in cohort.in_sample
+        fair = len(field) > 1 and not cohort.models[best].in_sample
         upset = fair and best != leader and beats(leader)
         wins = fair and (upset or best == leader) and all(beats(name) for name in scores if name != best)
         found[code] = Segment(

@@ -8,13 +8,12 @@ import numpy as np
 
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.stage import Scoring, Stage
+from regscope.base.cache import Cache
 from regscope.base.errors import InputError
-from regscope.data.assembly.align import align
-from regscope.data.assembly.dataset import Dataset
-from regscope.data.assembly.ranges import with_ranges
-from regscope.data.assembly.scope import narrow
-from regscope.data.range_columns import RangeColumns
-from regscope.data.source import Inputs
+from regscope.data.assemble import whole_dataset
+from regscope.data.build.dataset import Dataset
+from regscope.data.plan import Decision
+from regscope.data.selection.scope import narrow
 from regscope.metrics.by_group import group_positions
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
@@ -27,13 +26,15 @@ class TargetScores:
     scores: Mapping[str, Scores]  # empty where no row of it can be scored
 
 
-def targets(scoring: Scoring, inputs: Inputs, ranges: RangeColumns) -> dict[str, TargetScores] | None:
+def targets(scoring: Scoring) -> dict[str, TargetScores] | None:
     cohort, extent = scoring.cohort, scoring.cohort.dataset.extent
     assert extent is not None
     if len(extent.targets) > 1:
-        names, found = extent.targets, dict(_each_fitted(cohort) if cohort.lines else _stacked(cohort))
+        # A fit is made for each target, and each has its own common rows.
+        in_turn = cohort.lines or any(model.gaps for model in extent.whole.models.values())
+        names, found = extent.targets, dict(_one_by_one(cohort) if in_turn else _stacked(cohort))
     elif cohort.dataset.side_targets:
-        names, found = list(cohort.dataset.side_targets), dict(_side_by_side(cohort, inputs, ranges))
+        names, found = list(cohort.dataset.side_targets), dict(_side_by_side(cohort))
     else:
         return None
     return {name: _scored(found.get(name, {}), scoring.shown) for name in names}
@@ -48,7 +49,7 @@ def _stacked(cohort: Cohort) -> Iterator[tuple[str, Mapping[str, Sample]]]:
     """All at once, because there may be hundreds."""
     extent, roles = cohort.dataset.extent, cohort.dataset.whole.roles
     assert extent is not None and roles.target_column
-    pooled = replace(extent.whole, roles=replace(roles, target_column=""))
+    pooled = replace(extent.whole, plan=extent.whole.plan.decide(target_column=Decision("")))
     every = cohort.again(narrow(pooled, replace(extent.scope, target=None), fitting=False))
     codes, labels = every.dataset.labels(roles.target_column)
     for code, positions in group_positions(every.of_scored(codes)).items():
@@ -56,25 +57,29 @@ def _stacked(cohort: Cohort) -> Iterator[tuple[str, Mapping[str, Sample]]]:
         yield labels[code], {name: sample.take(positions, actuals) for name, sample in every.scored.items()}
 
 
-def _each_fitted(cohort: Cohort) -> Iterator[tuple[str, Mapping[str, Sample]]]:
+def _one_by_one(cohort: Cohort) -> Iterator[tuple[str, Mapping[str, Sample]]]:
     extent = cohort.dataset.extent
     assert extent is not None
     for target in extent.targets:
         with suppress(InputError):
-            yield target, cohort.again(narrow(extent.whole, replace(extent.scope, target=target), fitting=True)).scored
+            yield (
+                target,
+                cohort.again(narrow(extent.whole, replace(extent.scope, target=target), bool(cohort.lines))).scored,
+            )
 
 
-def _side_by_side(cohort: Cohort, inputs: Inputs, ranges: RangeColumns) -> Iterator[tuple[str, Mapping[str, Sample]]]:
+def _side_by_side(cohort: Cohort) -> Iterator[tuple[str, Mapping[str, Sample]]]:
     dataset: Dataset = cohort.dataset
     assert dataset.extent is not None
+    tables = Cache()
     for actual, predicted in dataset.side_targets.items():
         if actual == dataset.roles.actual:
             yield actual, cohort.scored
             continue
         with suppress(InputError):
-            roles, fitting = replace(dataset.roles, actual=actual, predicted=predicted), bool(cohort.lines)
-            whole = with_ranges(align(inputs, dataset.tables, roles, fitting), ranges)
-            yield actual, cohort.again(narrow(whole, dataset.extent.scope, fitting)).scored
+            roles = replace(dataset.roles, actual=actual, predicted=predicted, guessed=())
+            whole = whole_dataset(dataset.files, replace(dataset.plan.choices, roles=roles), tables)
+            yield actual, cohort.again(narrow(whole, dataset.extent.scope, whole.plan.is_fit)).scored
 
 
-TARGETS = Stage("Scoring the other targets", targets, ("inputs", "ranges"))
+TARGETS = Stage("Scoring the other targets", targets)

@@ -44,7 +44,7 @@ class UnlikeGroups:
 def unlike_groups(scoring: Scoring, estimates: Estimates, metric: Metric) -> UnlikeGroups | None:
     cohort, leader = scoring.cohort, scoring.ranked(metric)[0]
     actuals, r2 = cohort.actuals, scoring.scores[leader][R2.key].value
-    if r2 is None or leader in cohort.in_sample:
+    if r2 is None or cohort.models[leader].in_sample:
         return None
     with np.errstate(all="ignore"):
         for column in _likely_columns(cohort):

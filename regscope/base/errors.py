@@ -5,7 +5,19 @@ from typing import Literal
 
 OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows or models."
 
-Topic = Literal["actual", "predicted", "target", "features", "keys", "decimal", "day_first", "stacked_target", "part"]
+Topic = Literal[
+    "actual",
+    "predicted",
+    "target",
+    "features",
+    "keys",
+    "lookup_keys",
+    "files_as",
+    "decimal",
+    "day_first",
+    "stacked_target",
+    "part",
+]
 
 
 class InputError(Exception):
@@ -23,11 +35,15 @@ class InputError(Exception):
 class Question(InputError):
     """The file can be read in more than one way, and only the user can say which.
 
-    `choices` are the possible answers, likeliest first. `source` names the file that a reading question is about.
+    `choices` are the possible answers, likeliest first. `best` are those to propose, which is the first unless they
+    are given. `source` names the file that a reading question is about.
     """
 
-    def __init__(self, message: str, hint: str, topic: Topic, choices: Sequence[str], source: str = "") -> None:
+    def __init__(
+        self, message: str, hint: str, topic: Topic, choices: Sequence[str], source: str = "", best: Sequence[str] = ()
+    ) -> None:
         super().__init__(message, hint)
         self.topic = topic
         self.choices = tuple(choices)
         self.source = source
+        self.best = tuple(best or choices[:1])

@@ -18,7 +18,15 @@ class Remedy:
 
     label: str
     action: Literal[
-        "drop_model", "correct", "add_fit", "keep_codes", "visible_rows", "show_page", "split_by", "weight_by"
+        "drop_model",
+        "correct",
+        "add_fit",
+        "keep_codes",
+        "visible_rows",
+        "show_page",
+        "split_by",
+        "weight_by",
+        "common_rows",
     ]
     argument: str = ""
 

@@ -5,13 +5,13 @@ and "use on another file" all read these declarations.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache, reduce
 from typing import Any, Literal, TypeVar
 
 from regscope.base.errors import InputError
-from regscope.base.formatting import brief
+from regscope.base.formatting import brief, listing
 
 Record = TypeVar("Record")
 
@@ -55,6 +55,15 @@ def column_or_none(given: Any) -> str:
     return "" if given == "none" else str(given)
 
 
+def one_of(choices: Collection[str]) -> Callable[[Any], str]:
+    def read(given: Any) -> str:
+        if given not in choices:
+            raise ValueError(listing(choices, len(choices), "or"))
+        return str(given)
+
+    return read
+
+
 def pair(given: Any) -> tuple[str, str]:
     """From an item of a dictionary, or from text such as "forest=12" and "12"."""
     name, value = given if isinstance(given, tuple) else str(given).rpartition("=")[::2]
@@ -85,8 +94,7 @@ class Option:
     allowed: Range | None = None
     show: Callable[[Any], str] | None = plainly  # None: it is not listed among a report's settings
     always_shown: bool = False  # otherwise only where it differs from the default
-    names: Literal["", "columns", "rows"] = ""  # models count as columns
-    renumbers: bool = False  # it can change which cells a row number stands for
+    names: Literal["", "columns"] = ""  # models count as columns
     one_file: bool = False  # it is about one file's content, and so does not carry over to another
     since: int = 1  # the first project format that holds it
 

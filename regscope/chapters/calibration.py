@@ -30,7 +30,7 @@ def calibration_finding(result: Result, model: str) -> tuple[str, str]:
     if found.slope is None:
         return f"{model} has no calibration slope, which needs predictions that vary.", " ".join(told)
     slope = f"slope {brief(found.slope)}" + (f", 95% interval {_range(found.interval)}" if found.interval else "")
-    if model in result.cohort.in_sample:
+    if result.cohort.models[model].in_sample:
         answer = f"Hold rows out to test the calibration of {model}: these are the rows that it was fitted to."
     elif not found.can_judge or found.interval is None:
         answer = f"There are too few rows to judge the calibration of {model} ({slope})."

@@ -12,6 +12,7 @@ from regscope.chapters import (
     forecasts,
     glossary,
     outliers,
+    partial,
     parts,
     predictions,
     provenance,
@@ -31,6 +32,7 @@ from regscope.study.sections import DETAILS, TITLES, chosen_sections
 
 CHAPTERS = (
     summary.SUMMARY,
+    partial.PARTIAL_MODELS,
     requirements.REQUIRED,
     parts.BY_PART,
     targets.BY_TARGET,

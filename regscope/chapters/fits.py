@@ -48,7 +48,7 @@ def _json(result: Result) -> Json:
             "intercept": intercept,
             "coefficients": coefficients,
             "terms": line.basis.terms,
-            "in_sample": name in result.cohort.in_sample,
+            "in_sample": result.cohort.models[name].in_sample,
             "train": values_json(result.scoring.train[name]),
         }
         if line.basis.trained:

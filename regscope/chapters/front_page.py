@@ -16,8 +16,9 @@ from regscope.chapters.headline import headline, scope
 from regscope.chapters.names import ShortNames
 from regscope.chapters.narrowing import TO_CHOOSE_A_MODEL, narrowed
 from regscope.chapters.outliers import outlier_finding
+from regscope.chapters.requirements import judged_value
 from regscope.chapters.summary import merged_findings, metric_table
-from regscope.data.assembly.conditions import spelled
+from regscope.data.selection.conditions import spelled
 from regscope.figures import scatters, summaries
 from regscope.study.result import Result
 
@@ -37,7 +38,7 @@ def what_was_scored(result: Result) -> Facts:
     unusable = sum(entry.count for entry in result.ledger if entry.kind == "unusable")
     gaps = f"; {counted(unusable, 'row')} could not be used" if unusable else ""
     pairs = [
-        ("Source", listing(table.source.name for table in dataset.tables)),
+        ("Source", listing(source.name for source in result.spec.inputs.sources)),
         ("Target", f"{target}, predicted by {counted(len(result.models), 'model')}"),
         ("Rows", scope(result, named=False) + gaps),
         ("Period", period(result)),
@@ -83,10 +84,8 @@ def requirement_lines(result: Result) -> list[str]:
     for wanted, judged in result[REQUIREMENTS].items():
         marks = []
         for name in named:
-            value = result.scores[name][wanted.metric.key].value
-            shown = "undefined" if value is None else wanted.metric.show(value)
-            doubt = ", within chance of the limit" if judged[name].straddles else ""
-            marks.append(f"{TICK if judged[name].passes else CROSS}\N{NO-BREAK SPACE}{name} ({shown}{doubt})")
+            mark = TICK if judged[name].passes else CROSS
+            marks.append(f"{mark}\N{NO-BREAK SPACE}{name} ({judged_value(result, wanted, judged[name])})")
         if others:
             marks.append(f"met by {sum(judged[name].passes for name in others)} of the other {len(others)}")
         lines.append(f"{wanted}: {'; '.join(marks)}")

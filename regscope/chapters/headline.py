@@ -117,7 +117,7 @@ def _on_skill(result: Result, compared: Comparison | None) -> Remark:
         return Remark("")
     against_naive = naive_sentence(result, leader)
     # A robust line gives up squared error on purpose, so this is not said of a fit on its own rows.
-    if not against_naive and r2 is not None and r2 < -1e-9 and leader not in result.cohort.in_sample:
+    if not against_naive and r2 is not None and r2 < -1e-9 and not result.cohort.models[leader].in_sample:
         return Remark(
             f"{'It' if compared is None else leader} has a larger squared error than always predicting the mean."
         )
@@ -208,7 +208,7 @@ def _one_model(result: Result) -> str:
     beside = [m for m in dict.fromkeys((metric, R2)) if m is not MAE and scores[m.key].value is not None]
     figures = ", ".join(f"{m.name} {m.show(scores[m.key].value, 3)}" for m in beside)
     size = f"{name} is off by {brief(mae)} on average" + (f" ({figures})" if figures else "")
-    if name in cohort.in_sample:
+    if cohort.models[name].in_sample:
         return f"{size}, on the rows that it was fitted to."
     size += " on held-out rows" if cohort.held_out is not None and not result.dataset.roles.split else ""
     lean = Lean.of(result, name)
@@ -219,7 +219,7 @@ def _one_model(result: Result) -> str:
 def _is_exact(result: Result) -> bool:
     """Whether the leader misses by rounding alone."""
     sample, mae = result.cohort.scored[result.leader], result.scores[result.leader][MAE.key].value
-    if sample.name in result.cohort.lines:
+    if result.cohort.models[sample.name].is_fit:
         # A fit spreads the rounding of its largest values over all rows.
         return mae is not None and mae <= 1e-13 * max(map(abs, sample.actuals.extremes))
     return predict_alike(sample, replace(sample, predicted=sample.actuals.values))
@@ -296,7 +296,8 @@ def _in_sample(result: Result, compared: Comparison) -> str:
     if (
         compared.leader == result.cohort.least_squares
         and compared.metric.loss is squared
-        and compared.runner_up in result.cohort.lines
+        and compared.runner_up is not None
+        and result.cohort.models[compared.runner_up].is_fit
     ):
         return "Least squares always wins that contest" + (f"; {fits_typical}" if typical else ".")
     return fits_typical if typical else "Hold rows out for a fair test."

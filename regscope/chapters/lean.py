@@ -24,7 +24,7 @@ class Lean:
     @classmethod
     def of(cls, result: Result, model: str) -> "Lean | None":
         bias, mae, share = (result.scores[model][metric.key].value for metric in (MEAN_ERROR, MAE, PERCENT_BIAS))
-        if bias is None or mae is None or model in result.cohort.in_sample:
+        if bias is None or mae is None or result.cohort.models[model].in_sample:
             return None
         interval = result[ESTIMATES].interval(model, MEAN_ERROR)
         return cls(bias, mae, share and abs(share), interval is not None and not interval[0] <= 0 <= interval[1])

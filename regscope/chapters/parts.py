@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from regscope.analysis.parts import OVERFIT, PARTS
-from regscope.chapters.blocks import Grid
+from regscope.base.formatting import DASH
+from regscope.chapters.blocks import Cell, Grid
 from regscope.chapters.cells import (
     header,
     marked_best,
@@ -11,6 +12,7 @@ from regscope.chapters.cells import (
     score_cell,
 )
 from regscope.chapters.chapter import Chapter, Json, by_model, values_json
+from regscope.metrics.metric import Metric, Scores
 from regscope.study.result import Result
 
 
@@ -22,7 +24,7 @@ def parts_table(result: Result) -> Grid | None:
     rows = [
         [
             model_cell(name),
-            *(replace(score_cell(metric, own.scores[name]), best=name in best[part]) for part, own in parts.items()),
+            *(_cell(metric, scoring.scores.get(name), name in best[part]) for part, scoring in parts.items()),
         ]
         for name in result.ranked
     ]
@@ -33,11 +35,19 @@ def parts_table(result: Result) -> Grid | None:
     return Grid(f"{metric.label} on each part", titles, rows, caption)
 
 
+def _cell(metric: Metric, scores: Scores | None, is_best: bool) -> Cell:
+    if scores is None:
+        return Cell(DASH, note="It predicts too few rows of this part.", metric=metric)
+    return replace(score_cell(metric, scores), best=is_best)
+
+
 def _json(result: Result) -> Json:
     def of_model(name: str) -> Json:
         parts = (result[PARTS] or {}).items()
         found = {
-            part: {"count": len(own.cohort.actuals), "metrics": values_json(own.scores[name])} for part, own in parts
+            part: {"count": len(own.cohort.actuals), "metrics": values_json(own.scores[name])}
+            for part, own in parts
+            if name in own.scores
         }
         return {"parts": found} if found else {}
 

@@ -1,21 +1,28 @@
 """Which rows, files and settings the review rests on: enough to make it again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
-from regscope.base.formatting import counted, percent, row_listing
+from regscope.base.formatting import counted, listing, percent, row_listing
 from regscope.base.options import settings_of
 from regscope.base.progress import announce
 from regscope.base.version import VERSION
 from regscope.chapters.blocks import Audience, Block, Cell, Facts, Grid, Prose
 from regscope.chapters.chapter import Chapter, Json, by_model, rows_json
 from regscope.chapters.headline import dependence
-from regscope.data.assembly.dataset import Dataset
-from regscope.data.source import Inputs
+from regscope.chapters.reading import steps_of
+from regscope.data.build.dataset import Dataset
 from regscope.data.tables.table import Table
 from regscope.study.result import Result
 from regscope.study.spec import Spec
 
+PURPOSES = {
+    "rows": "Source",
+    "actuals": "Source of the actuals",
+    "predictions": "Source of further predictions",
+    "lookup": "Lookup table",
+    "history": "Source of the history",
+}
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 
 
@@ -37,31 +44,41 @@ def ledger_table(result: Result, most: int = 20) -> Grid:
                 Cell(where),
             ]
         )
-    caption = f"{counted(result.dataset.read, 'row')} read. All models are scored on the same rows."
-    partial = [f"{name} {percent(share)}" for name, share in result.dataset.coverage.items() if share < 1]
-    if partial:
-        caption += f" Share of rows with a prediction: {', '.join(partial)}."
+    is_ranked = "ranked " if result.dataset.extent and result.dataset.extent.partial else ""
+    caption = f"{counted(result.dataset.read, 'row')} read. All {is_ranked}models are scored on the same rows."
+    if shares := coverage_gaps(result.dataset):
+        caption += f" Share of rows with a prediction: {', '.join(shares)}."
     return Grid("Ledger of rows", [Cell("What became of them"), Cell("Count"), Cell("Which")], rows, caption)
+
+
+def coverage_gaps(dataset: Dataset) -> list[str]:
+    """As in "vendor 40%", for each model that leaves some actuals without a prediction."""
+    return [f"{name} {percent(model.coverage)}" for name, model in dataset.whole.models.items() if model.coverage < 1]
 
 
 def _source_facts(result: Result) -> Iterator[Facts]:
     """Files go by their names alone: a folder's path is not for whoever receives the report."""
-    inputs = result.spec.inputs
-    titles = ["Source"]
-    for setting in settings_of(Inputs).values():
-        titles += [
-            setting.option.label
-            for _ in filter(None, setting.of(inputs) if setting.option.repeated else [setting.of(inputs)])
-        ]
-    for title, table in zip(titles, result.dataset.tables, strict=True):
-        source = table.source
+    dataset = result.dataset
+    for place, ((purpose, source), files) in enumerate(zip(result.spec.inputs.entries, dataset.files, strict=True)):
         announce(f"Hashing {source.name}")
+        names = [table.source.name for table in files.tables]
         pairs = [
-            ("File" if source.path else "DataFrame" if source.frame else "Text", source.name),
-            ("Read as", _reading(table)),
-            ("SHA-256", table.digest()),
+            (
+                "Folder"
+                if names != [source.name]
+                else "File"
+                if source.path
+                else "DataFrame"
+                if source.frame
+                else "Text",
+                source.name,
+            ),
+            ("Files", listing(names, 40) if names != [source.name] else ""),
+            ("Read as", _reading(files.tables)),
+            ("Steps", ". ".join(str(step.value) for step in steps_of(dataset.plan, place))),
+            ("SHA-256", files.version.digest()),
         ]
-        yield Facts(title, [pair for pair in pairs if pair[1]])
+        yield Facts(PURPOSES[purpose], [pair for pair in pairs if pair[1]])
 
 
 def _settings_facts(result: Result) -> Facts:
@@ -88,17 +105,17 @@ def _settings_facts(result: Result) -> Facts:
     return Facts("Settings", [pair for pair in pairs if pair[1]])
 
 
-def _reading(table: Table) -> str:
+def _reading(tables: Sequence[Table]) -> str:
+    """How the first was read, with the rows of all."""
+    table, rows = tables[0], sum(table.count - len(table.skipped) for table in tables)
     reading = table.reading
-    parts = [f"{counted(table.count - len(table.skipped), 'row')} and {counted(len(table.cells), 'column')}"]
+    parts = [f"{counted(rows, 'row')} and {counted(len(table.cells), 'column')}"]
     if reading.sheet is not None:
         parts.append(f'sheet "{reading.sheet}"')
     if reading.header_row is not None:
         parts.append(f"header in row {reading.header_row}" if reading.header_row else "no header")
     if reading.visible_rows and table.sheets:
         parts.append("visible rows only")
-    if table.numbering:
-        parts.append("reshaped from a planner's layout")
     if reading.separator:
         parts.append(f"separated by {_SEPARATORS.get(reading.separator, reading.separator)}")
     if reading.decimal:
@@ -144,6 +161,8 @@ def _json(result: Result) -> Json:
             **{
                 role: name for role in ("split", "target_column", "origin", "horizon") if (name := getattr(roles, role))
             },
+            **({"derived": dict(roles.derived)} if roles.derived else {}),
+            **({"ignored": dataset.ignored} if roles.ignored else {}),
             **({"series": list(roles.series or ())} if dataset.timeline else {}),
             **({"ranges": {name: _ranges_json(dataset, name) for name in dataset.ranges}} if dataset.ranges else {}),
         },
@@ -158,7 +177,7 @@ def _json(result: Result) -> Json:
                 for entry in result.ledger
             ],
         },
-        **by_model(result, lambda name: {"coverage": dataset.coverage.get(name, 1.0)}),
+        **by_model(result, lambda name: {"coverage": cohort.models[name].coverage}),
     }
 
 

@@ -1,14 +1,15 @@
 """Which models meet the limits that the user has set."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from regscope.analysis.requirements import REQUIREMENTS
-from regscope.base.formatting import listing
+from regscope.analysis.partial import PARTIAL
+from regscope.analysis.requirements import REQUIREMENTS, Judgement, Requirement
+from regscope.base.formatting import counted, listing
 from regscope.chapters.blocks import Cell, Grid
 from regscope.chapters.cells import (
     model_cell,
 )
-from regscope.chapters.chapter import Chapter, Json, by_model
+from regscope.chapters.chapter import Chapter, Json
 from regscope.study.result import Result
 
 
@@ -25,29 +26,37 @@ def _verdict_cell(passes: bool) -> Cell:
     return Cell("✓ Passes" if passes else "✗ Fails", passes=passes)
 
 
+def judged_models(result: Result) -> list[str]:
+    return [*result.ranked, *result[PARTIAL]]
+
+
+def judged_value(result: Result, wanted: Requirement, judgement: Judgement) -> str:
+    """As in "8.1, within chance of the limit". It says so where the rows are not those of the other scores."""
+    if judgement.value is None:
+        return "undefined"
+    rows = "" if judgement.count == len(result.cohort.actuals) else f" on its {counted(judgement.count, 'row')}"
+    return wanted.metric.show(judgement.value) + rows + (", within chance of the limit" if judgement.straddles else "")
+
+
 def requirement_table(result: Result) -> Grid | None:
     requirements = result[REQUIREMENTS]
     rows = []
-    for name in result.ranked:
-        row = [model_cell(name)]
+    for name in judged_models(result) if requirements else ():
+        row, scores = [model_cell(name)], result.scores.get(name) or result[PARTIAL][name].rows.scores
         for wanted, judged in requirements.items():
-            score = result.scores[name][wanted.metric.key]
-            doubt = ", within chance of the limit" if judged[name].straddles else ""
-            detail = "undefined" if score.value is None else wanted.metric.show(score.value) + doubt
-            row.append(replace(_verdict_cell(judged[name].passes), detail=detail, note=score.reason))
+            detail = judged_value(result, wanted, judged[name])
+            row.append(
+                replace(_verdict_cell(judged[name].passes), detail=detail, note=scores[wanted.metric.key].reason)
+            )
         rows.append(row)
     return Grid("Requirements", [Cell("Model"), *(Cell(str(r)) for r in requirements)], rows) if requirements else None
 
 
 def _json(result: Result) -> Json:
-    def of_model(name: str) -> Json:
-        judgements = [
-            {"requirement": str(wanted), "passes": judged[name].passes, "straddles": judged[name].straddles}
-            for wanted, judged in result[REQUIREMENTS].items()
-        ]
-        return {"requirements": judgements} if judgements else {}
+    def judgements(name: str) -> list[Json]:
+        return [{"requirement": str(wanted), **asdict(judged[name])} for wanted, judged in result[REQUIREMENTS].items()]
 
-    return by_model(result, of_model)
+    return {"models": {name: {"requirements": judgements(name)} for name in judged_models(result) if judgements(name)}}
 
 
 REQUIRED = Chapter("Summary", lambda result, _: [requirement_table(result)], _json, (REQUIREMENTS,))

@@ -11,6 +11,7 @@ from regscope.analysis.forecasts.naive import NAIVE, UNSCALED
 from regscope.analysis.forecasts.totals import TOTALS
 from regscope.analysis.outliers.flags import CONCENTRATION, FLAGS
 from regscope.analysis.outliers.suspects import SUSPECTS
+from regscope.analysis.partial import PARTIAL
 from regscope.analysis.requirements import REQUIREMENTS
 from regscope.analysis.uncertainty.comparison import (
     BASELINE,
@@ -20,7 +21,7 @@ from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.analysis.unlike_groups import UNLIKE_GROUPS
 from regscope.base.findings import Finding
-from regscope.base.formatting import listing
+from regscope.base.formatting import counted, listing
 from regscope.chapters.blocks import Audience, Block, Bullets, Cell, Grid, Prose
 from regscope.chapters.cells import (
     SIGN_NOTE,
@@ -39,7 +40,7 @@ from regscope.chapters.naive import naive_meaning, naive_sentence
 from regscope.chapters.names import ShortNames, named_or_counted
 from regscope.chapters.requirements import requirements_cell
 from regscope.metrics.families.agreement import R2
-from regscope.metrics.metric import Metric
+from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.registry import METRICS
 from regscope.study.result import Result
 
@@ -87,16 +88,24 @@ def metric_table(result: Result) -> Grid:
                 )
             )
         rows.append(row)
-    if result.cohort.held_out is not None:
-        for name, scores in result.scoring.train.items():
-            labels = [f"{name} on training rows", *([""] if judged else [])]
-            rows.append([*map(Cell, labels), *(score_cell(metric, scores) for metric in metrics)])
+    for label, scores in _on_other_rows(result).items():
+        rows.append([Cell(label), *([Cell("")] if judged else []), *(score_cell(metric, scores) for metric in metrics)])
     return Grid(
         "Metrics",
         header(["Model", "Required"] if judged else ["Model"], metrics),
         rows,
         f"{scope(result)}. Ranges are 95% intervals.",
     )
+
+
+def _on_other_rows(result: Result) -> dict[str, Scores]:
+    """Scores that stand under the ranking and take no part in it, by their label."""
+    trained = result.scoring.train if result.cohort.held_out is not None else {}
+    partials = result.get(PARTIAL) or {}
+    return {f"{name} on training rows": scores for name, scores in trained.items()} | {
+        f"{name} on its {counted(len(partial.rows.sample), 'row')}": partial.rows.scores
+        for name, partial in partials.items()
+    }
 
 
 def remarks(result: Result) -> list[str]:
@@ -134,7 +143,7 @@ def _on_the_benchmark(result: Result) -> Iterator[str]:
     elif (baseline := result[BASELINE] if groups is None else groups.baseline) is not None:
         which = "the mean" if groups is None else f"each {groups.column}'s own mean"
         mean = f"always predicting {which} ({metric.name} {metric.show(baseline.value)})"
-        if leader in result.cohort.in_sample:
+        if result.cohort.models[leader].in_sample:
             yield f"Hold rows out to test {leader} fairly against {mean}."
         elif baseline.gap.is_lead or baseline.gap.is_deficit:
             yield f"{leader} {'clearly beats' if baseline.gap.is_lead else 'is clearly worse than'} {mean}."
@@ -235,5 +244,6 @@ SUMMARY = Chapter(
         DRIFT,
         TOTALS,
         COVERAGES,
+        PARTIAL,
     ),
 )

@@ -14,7 +14,9 @@ from regscope.study.spec import Spec
 COMMANDS = {
     "score": "Print the review of FILE.",
     "report": "Write the review of FILE to OUT.",
-    "": "Open the window. `regscope score` prints a review and `regscope report` writes one; each has its own --help.",
+    "columns": "Print how FILE is read: every step, and every column's role with its reason.",
+    "": "Open the window. `regscope score` prints a review, `regscope report` writes one, and `regscope columns` "
+    "says how a file is read; each has its own --help.",
 }
 
 
@@ -31,11 +33,16 @@ def parser_for(command: str) -> Parser:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "file", metavar="FILE", nargs=None if command else "?", help="a data file or a .regscope project"
+        "file",
+        metavar="FILE",
+        nargs="+" if command else "*",
+        help="a data file, a folder of them, or a .regscope project; further ones have the same columns",
     )
     parser.add_argument("--version", action="version", version=f"RegScope {VERSION}")
     if command == "score":
         parser.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    if command == "columns":
+        parser.add_argument("--format", choices=["table", "json"], default="table")
     if command == "report":
         out = "ends in .html, .pdf, .xlsx, .csv (per-row errors) or .regscope"
         parser.add_argument("-o", "--output", metavar="OUT", required=True, help=out)
@@ -46,7 +53,7 @@ def parser_for(command: str) -> Parser:
     for setting in settings_of(Inputs).values():
         _add(section("several files"), setting)
     for setting in settings_of(Spec).values():
-        if command != "score" or setting.keyword != "section":
+        if command not in ("score", "columns") or setting.keyword != "section":
             _add(section(setting.section or "the review"), setting)
     for setting in settings_of(Reading).values():
         _add(section("reading"), setting)

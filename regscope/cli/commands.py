@@ -22,13 +22,15 @@ DONE, REQUIREMENT_FAILED, UNUSABLE, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    command = arguments.pop(0) if arguments[:1] in (["score"], ["report"]) else ""
+    command = arguments.pop(0) if arguments[:1] in (["score"], ["report"], ["columns"]) else ""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         options = _options(command, arguments)
-        return {"score": _score, "report": _report, "": _window}[command](options.pop("file"), options)
+        file, *more = options.pop("file") or [None]
+        options["append"] = [*more, *(options["append"] or ())] or None
+        return {"score": _score, "report": _report, "columns": _columns, "": _window}[command](file, options)
     except InputError as error:
         return _fail(str(error), UNUSABLE)
     except MemoryError:
@@ -48,7 +50,7 @@ def _options(command: str, arguments: Sequence[str]) -> dict[str, Any]:
     printed = io.StringIO()
     try:
         with redirect_stdout(printed):
-            return vars(parser_for(command).parse_args(arguments))
+            return vars(parser_for(command).parse_intermixed_args(arguments))
     except SystemExit:
         print_output(printed.getvalue())
         raise
@@ -65,6 +67,18 @@ def _score(file: str, options: dict[str, Any]) -> int:
         text = (as_csv if form == "csv" else as_text)(found.result)
     print_output(text.rstrip("\n") + "\n")
     return DONE if found.meets_requirements else REQUIREMENT_FAILED
+
+
+def _columns(file: str, options: dict[str, Any]) -> int:
+    from regscope.reports.columns import columns_json, columns_text
+    from regscope.study.proposal import propose
+
+    form = options.pop("format")
+    proposal = propose(build_spec(file, options))
+    if proposal.problem is not None:
+        raise proposal.problem
+    print_output((json.dumps(columns_json(proposal), indent=1) if form == "json" else columns_text(proposal)) + "\n")
+    return DONE
 
 
 def _report(file: str, options: dict[str, Any]) -> int:

@@ -14,7 +14,7 @@ def program() -> int:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     if sys.platform == "linux":  # with an allocator of its own, Arrow holds on to memory that numpy could use
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    if sys.argv[1:2] in (["score"], ["report"]):  # the window collects garbage by itself
+    if sys.argv[1:2] in (["score"], ["report"], ["columns"]):  # the window collects garbage by itself
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     status = main()
     gc.freeze()  # spares the exit a search for garbage, which takes a tenth of a usual review's time

@@ -9,6 +9,7 @@ from regscope.base.errors import InputError
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 10_000
 MAX_MODELS = 100
+MAX_FILES = 2_000
 MAX_LINE_BYTES = 16 * 2**20
 
 _ALWAYS_FITS = 128 * 2**20

@@ -1,10 +1,10 @@
 """What column names mean, by the habits of the usual modelling tools and of the sciences."""
 
 import re
-import unicodedata
-from functools import lru_cache
 
-_remembered = lru_cache(maxsize=32_768)  # every rule asks again about each of up to 10,000 names
+from regscope.data.names import fold as fold
+from regscope.data.names import remembered
+from regscope.data.names import words as words
 
 
 def _set(text: str) -> frozenset[str]:
@@ -92,33 +92,19 @@ _ROW_WEIGHTS = re.compile(
 _SHARE = re.compile(r"(?:^|[ _-])(0\.\d+|\d\d?(?:\.\d+)?(?= ?%)) ?%?$")
 
 
-@_remembered
-def fold(name: str) -> str:
-    """The form in which names are compared."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-@_remembered
-def words(name: str) -> frozenset[str]:
-    """The words of a name, both as written and with camelCase taken apart."""
-    name = unicodedata.normalize("NFC", name)
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
-    return frozenset(re.findall(r"[^\W\d_]+|\d+", f"{name} {apart}".casefold()))
-
-
-@_remembered
+@remembered
 def _compact(name: str) -> str:
     return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", fold(name)))
 
 
-@_remembered
+@remembered
 def stem(name: str) -> frozenset[str]:
     """What is being measured: the name without the words for its role."""
     apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold()
     return frozenset(re.findall(r"[^\W\d_]+|\d+", apart)) - _ACTUAL - _PREDICTED - {"exp"}
 
 
-@_remembered
+@remembered
 def quantity(name: str) -> frozenset[str]:
     """The stem by which targets are told apart: y1 stays one word, and units and the part of a split are dropped."""
     apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"(?<=.)\[.*?\]", " ", name)).casefold()
@@ -137,7 +123,7 @@ def is_bound_of_any(name: str) -> bool:
     return is_bound(name, "min max low high floor cap prob proba probability confidence")
 
 
-@_remembered
+@remembered
 def says_predicted(name: str) -> bool:
     if _SAVED_FIT.fullmatch(name):
         return True
@@ -186,7 +172,7 @@ def is_only_a_model(name: str) -> bool:
     )
 
 
-@_remembered
+@remembered
 def actual_rank(name: str) -> int:
     """How plainly the name says "actual": 0 not at all, 1 perhaps, up to 4."""
     found, compact = words(name), _compact(name)
@@ -224,7 +210,7 @@ def names_a_forecast(name: str) -> bool:
     return bool(words(name) & {"forecast", "forecasts", "fcst", "prognose"})
 
 
-@_remembered
+@remembered
 def is_bound(name: str, actual: str) -> bool:
     """An end of an interval, or a quantile other than the median."""
     own = words(name) - words(actual)
@@ -243,7 +229,7 @@ def names_a_feature(name: str, actual: str = "") -> bool:
     return bool((words(outside) - words(actual)) & _FEATURES or re.match(r"x(?:$|[\d_.])", fold(outside)))
 
 
-@_remembered
+@remembered
 def is_id(name: str) -> bool:
     found = words(name)
     if found & _PREDICTED:

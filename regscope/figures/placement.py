@@ -8,7 +8,7 @@ import numpy as np
 from regscope.analysis.cohort import Cohort
 from regscope.base.arrays import Floats, blocks
 from regscope.base.quantiles import PROBE_ROWS
-from regscope.data.assembly.dataset import Dataset
+from regscope.data.build.dataset import Dataset
 from regscope.figures.figure import Axis, span_of
 
 # Places that are not columns. No column name starts with a NUL.
@@ -48,7 +48,7 @@ def placement(cohort: Cohort, model: str, place: str) -> Placement:
         return Placement(predicted, Axis(predicted_label(model), span_of(predicted)))
     if place == BY_PREDICTION:
         # Sorted by the actual instead, even a calibrated model would seem too high at one end and too low at the other.
-        predicted, known = cohort.predictions[model], _RANKS.get(cohort.dataset)
+        predicted, known = cohort.models[model].predicted, _RANKS.get(cohort.dataset)
         if known is None or known[0] is not predicted:
             known = _RANKS[cohort.dataset] = predicted, _ranks(predicted)
         x = cohort.of_kept(known[1])

@@ -50,7 +50,7 @@ def prediction_line(result: Result, model: str, place: str = "") -> Figure:
     along, sample = placement(cohort, model, place), cohort.whole[model]
     lines = _fitted_curves(result, cohort.lines, place, along)
     predictions: list[Layer] = [*lines]
-    if model not in cohort.lines or not lines:
+    if not cohort.models[model].is_fit or not lines:
         cloud = Cloud(along.x, sample.predicted, sample.actuals.rows, ink_of(result, model), "Predicted")
         predictions = [cloud, *lines, *_predicted_curve(result, model, place, along, sample.predicted, "")]
     actual = Cloud(along.x, sample.actuals.values, sample.actuals.rows, "points", "Actual")
@@ -135,7 +135,7 @@ def scenario_figures(result: Result, model: str, place: str = "") -> list[Figure
     fixed = line_of(cohort.lines, sample.predicted)
     layers: list[list[Layer]] = [[rest, chosen, *fixed]]
     # The line is only the predictions' average, so a wild prediction needs a mark of its own.
-    wild = [] if model in cohort.lines else _wild_predictions(result, model, along)
+    wild = [] if cohort.models[model].is_fit else _wild_predictions(result, model, along)
     titles = ["Baseline"]
     for name, sign in SIGNS.items():
         curves, lines = fixed, scenarios.outcomes[name].lines

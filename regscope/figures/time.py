@@ -10,8 +10,8 @@ from regscope.analysis.cohort import Cohort
 from regscope.analysis.forecasts.breakdown import COURSES, MOST_MODELS, Course
 from regscope.analysis.stage import Stage
 from regscope.base.arrays import Floats, Ints
-from regscope.data.assembly.conditions import spelled
 from regscope.data.forecast.timeline import Timeline
+from regscope.data.selection.conditions import spelled
 from regscope.data.tables.keys import combined, distinct_values
 from regscope.figures.density import MOST_POINTS
 from regscope.figures.figure import Axis, Cloud, Curve, Figure, Layer, Rule, extent, span_of

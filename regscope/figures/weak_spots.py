@@ -11,7 +11,7 @@ from regscope.analysis.weak_spots.measure import Measurer, Spot
 from regscope.analysis.weak_spots.spots import WeakSpots
 from regscope.base.arrays import Floats, Ints, bin_codes
 from regscope.base.formatting import brief
-from regscope.data.assembly.conditions import BLANK, Among, Beyond, Condition, spelled
+from regscope.data.selection.conditions import BLANK, Among, Beyond, Condition, spelled
 from regscope.data.tables.column_view import natural_key
 from regscope.figures.figure import Axis, Bars, Curve, Figure, Layer
 from regscope.study.result import Result

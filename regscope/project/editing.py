@@ -2,24 +2,48 @@
 
 from dataclasses import replace
 
-from regscope.base.options import with_defaults
-from regscope.data.source import Roles, Source
+from regscope.base.options import changed, with_defaults
+from regscope.data.source import Inputs, Purpose, Source
 from regscope.study.spec import Spec
 
 
 def without_columns(spec: Spec) -> Spec:
-    """Without whatever names a column or a row."""
+    """Without whatever names a column. Exclusions stay, as they find their rows by themselves."""
     return with_defaults(spec, lambda option: option.names)
 
 
-def joined_with(spec: Spec, source: Source, as_truth: bool) -> Spec:
-    """The roles are guessed afresh, since the new file may hold any of them."""
-    inputs = (
-        replace(spec.inputs, truth=source) if as_truth else replace(spec.inputs, others=(*spec.inputs.others, source))
-    )
-    kept = spec.roles
-    roles = Roles(actual=None if as_truth else kept.actual, weight=kept.weight, keys=kept.keys or None)
-    return replace(spec, inputs=inputs, roles=roles, fitting=replace(spec.fitting, methods=()))
+def with_source(spec: Spec, source: Source, purpose: Purpose) -> Spec:
+    """With one more file. It takes the place of any earlier file of actuals or history."""
+    if purpose == "rows":
+        source = replace(source, reading=spec.inputs.main.reading)
+    return replace(with_source_roles(spec, purpose), inputs=Inputs.of([*spec.inputs.entries, (purpose, source)]))
+
+
+def with_source_roles(spec: Spec, purpose: Purpose) -> Spec:
+    """With those roles open to a guess again that a file of this purpose may fill or change."""
+    roles = spec.roles
+    if purpose == "rows":
+        roles = roles.without_guesses(
+            but=[role for role in ("actual", "predicted", "features", "order") if getattr(roles, role)]
+        )
+    elif purpose == "history":
+        roles = roles.choosing(series=roles.series or None)
+    elif purpose != "lookup":
+        actual = None if purpose == "actuals" else roles.actual
+        roles = roles.without_guesses().choosing(actual=actual, predicted=None, features=None, keys=roles.keys or None)
+        return changed(replace(spec, roles=roles), {"fitting": {"methods": ()}})
+    return replace(spec, roles=roles)
+
+
+def without_source(spec: Spec, place: int) -> Spec:
+    """Without the input at that place. The columns are guessed again, unless it only gave more rows."""
+    purpose = spec.inputs.entries[place][0]
+    inputs = spec.inputs.with_sources(None if at == place else source for at, source in enumerate(spec.inputs.sources))
+    if purpose in ("rows", "history"):
+        return replace(spec, inputs=inputs, roles=with_source_roles(spec, purpose).roles.choosing(files_as=None))
+    if purpose == "lookup":
+        return replace(spec, inputs=inputs, roles=spec.roles.choosing(lookup_keys=None), by="")
+    return replace(without_columns(spec), inputs=inputs)
 
 
 def with_work_of(ours: Spec, theirs: Spec, base: Spec | None) -> Spec:

@@ -3,17 +3,18 @@
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from regscope.base.errors import InputError
 from regscope.base.version import VERSION
-from regscope.data.source import Inputs, Reading, Source
+from regscope.data.source import Inputs, Purpose, Reading, Source
 from regscope.project.strict_json import Malformed, from_json, record, to_json
 from regscope.project.upgrades import FORMAT, upgrade
-from regscope.study.spec import Spec
+from regscope.study.spec import Spec, numbering_stamp
 
 APPLICATION = "RegScope"
 
@@ -33,12 +34,19 @@ class SavedSources:
     truth: SavedSource | None
     others: tuple[SavedSource, ...]
     history: SavedSource | None
+    more: tuple[SavedSource, ...]
+    lookups: tuple[SavedSource, ...]
 
 
 def encode(spec: Spec, digests: Sequence[str], path: Path) -> bytes:
-    saved = [_saved(source, digest, _folder(path)) for source, digest in zip(spec.inputs.sources, digests, strict=True)]
-    main, truth = saved.pop(0), saved.pop(0) if spec.inputs.truth else None
-    history = saved.pop() if spec.inputs.history else None
+    saved: dict[Purpose, list[SavedSource]] = defaultdict(list)
+    for (purpose, source), digest in zip(spec.inputs.entries, digests, strict=True):
+        saved[purpose].append(_saved(source, digest, _folder(path)))
+    (main, *more), (truth, history) = (
+        saved["rows"],
+        (next(iter(of_one), None) for of_one in (saved["actuals"], saved["history"])),
+    )
+    sources = SavedSources(main, truth, tuple(saved["predictions"]), history, tuple(more), tuple(saved["lookup"]))
     document = {
         "application": APPLICATION,
         "format": FORMAT,
@@ -46,7 +54,7 @@ def encode(spec: Spec, digests: Sequence[str], path: Path) -> bytes:
         "settings": {
             field.name: to_json(getattr(spec, field.name)) for field in fields(spec) if field.name != "inputs"
         },
-        "sources": to_json(SavedSources(main, truth, tuple(saved), history)),
+        "sources": to_json(sources),
     }
     try:
         _parse(document, path)  # what would not open again must not replace what does
@@ -84,15 +92,20 @@ def _parse(document: Any, path: Path) -> tuple[Spec, tuple[str, ...]]:
     if strangers := sorted(document.keys() - {"application", "format", "version", "settings", "sources"}):
         raise Malformed(f"it has the unknown entry {strangers[0][:40]!r}")
     saved: SavedSources = record(SavedSources, document.get("sources"), "sources")
-    folder = _folder(path)
-    inputs = Inputs(
-        _source(saved.main, folder),
-        _source(saved.truth, folder) if saved.truth else None,
-        tuple(_source(other, folder) for other in saved.others),
-        _source(saved.history, folder) if saved.history else None,
-    )
-    spec = record(Spec, document.get("settings"), "settings", inputs=inputs)
-    return spec, tuple(source.sha256 for source in (saved.main, saved.truth, *saved.others, saved.history) if source)
+    serving: dict[Purpose, Sequence[SavedSource | None]] = {
+        "rows": (saved.main, *saved.more),
+        "actuals": [saved.truth],
+        "predictions": saved.others,
+        "lookup": saved.lookups,
+        "history": [saved.history],
+    }
+    entries = [(purpose, source) for purpose, sources in serving.items() for source in sources if source]
+    inputs = Inputs.of((purpose, _source(source, _folder(path))) for purpose, source in entries)
+    spec, digests = record(Spec, document.get("settings"), "settings", inputs=inputs), [s.sha256 for _, s in entries]
+    # Bare row numbers hold only in the files as they were when the project was saved.
+    stamp = numbering_stamp(inputs, digests)
+    exclusions = (one if one.marks or one.numbered_in else replace(one, numbered_in=stamp) for one in spec.exclusions)
+    return replace(spec, exclusions=tuple(exclusions)), tuple(digests)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,45 +3,72 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from regscope.base.cache import Cache
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.base.options import Setting, changed, settings_of
-from regscope.data.source import OWN_READING, TRUTH_READING, Inputs, Reading, Source
+from regscope.data.source import OWN_READING, TRUTH_READING, Inputs, Reading, Roles, Source
+from regscope.project.editing import with_source_roles
 from regscope.study.spec import PROJECT_SUFFIX, Spec
 
 if TYPE_CHECKING:
     from regscope.data.source import Data
 
-PLURALS = {"features": "feature", "keys": "key", "fits": "fit", "quantile_columns": "quantile_column"}
+PLURALS = {
+    "features": "feature",
+    "keys": "key",
+    "fits": "fit",
+    "quantile_columns": "quantile_column",
+    "lookups": "lookup",
+}
 
 
-def build_spec(data: Data, options: Mapping[str, Any]) -> Spec:
-    """The Spec of a data file, a frame or a project, under the options."""
+def build_spec(data: Data | Sequence[Data], options: Mapping[str, Any]) -> Spec:
+    """The Spec of a data file, a folder, a frame, a list of those, or a project, under the options."""
+    if isinstance(data, list | tuple) and data:
+        return build_spec(data[0], {**options, "append": [*data[1:], *_items(options.get("append") or ())] or None})
     if isinstance(data, str | os.PathLike) and Path(data).suffix.lower() == PROJECT_SUFFIX:
         from regscope.project.storage import open_unchanged
 
         return with_options(open_unchanged(Path(data)), options)
-    return with_options(Spec(Inputs(Source.of_data(data, "data"))), options)
+    return with_options(Spec(Inputs(Source.of_data(cast("Data", data), "data"))), options)
 
 
 def with_options(saved: Spec, options: Mapping[str, Any]) -> Spec:
     """The Spec with each option that is not None laid over it."""
+    spec = _overlaid(saved, options)
+    is_numbered = any(exclusion.marks is None for exclusion in saved.exclusions)
+    if is_numbered and (spec.inputs, spec.roles) != (saved.inputs, saved.roles):
+        # The options may give rows other numbers, so the excluded ones are first identified as they were saved.
+        from regscope.study.exclusions import identified
+        from regscope.study.run import whole_of
+
+        with suppress(InputError):  # the options may be what mends the project
+            exclusions = identified(whole_of(saved, Cache()), saved.exclusions)
+            return _overlaid(replace(saved, exclusions=exclusions), options)
+    return spec
+
+
+def _overlaid(saved: Spec, options: Mapping[str, Any]) -> Spec:
     given = {PLURALS.get(name, name): value for name, value in options.items() if value is not None}
+    chosen = [name for name, setting in settings_of(Roles).items() if setting.keyword in given]
+    if given.get("append") is not None:
+        saved = with_source_roles(saved, "rows")
     spec: Spec = replace(_applied(saved, given), inputs=_inputs(saved.inputs, given))
     if given:
         raise TypeError(f"unknown option {next(iter(given))!r}")
-    if saved.exclusions and row_identity(saved) != row_identity(spec):
-        raise InputError(
-            "The project excludes rows, and these options change which rows its row numbers mean.",
-            "Leave out the options for sheets, header rows, separators, encodings, keys and other files, "
-            "or name the data file in place of the project.",
-        )
-    return spec
+    # A project's formulas stay, as its roles may name them.
+    derived = {**dict(saved.roles.derived), **dict(spec.roles.derived)}
+    if len(dict(spec.roles.derived)) < len(spec.roles.derived):
+        raise InputError("Two formulas have the same name.")
+    roles = spec.roles.choosing(**{name: getattr(spec.roles, name) for name in chosen})
+    return replace(spec, roles=replace(roles, derived=tuple(derived.items())))
 
 
 def _applied(record: Any, given: dict[str, Any]) -> Any:
@@ -83,26 +110,16 @@ def _items(given: Any) -> Iterable[Any]:
 
 def _inputs(saved: Inputs, given: dict[str, Any]) -> Inputs:
     inputs: Inputs = _applied(saved, given)
+    # Further files add to a project's own, and are read as its first is.
+    added = (replace(source, reading=saved.main.reading) for source in inputs.more if inputs.more != saved.more)
+    inputs = replace(inputs, more=(*saved.more, *added))
     main = {name: given.pop(name) for name in settings_of(Reading) if name in given}
     shared = {name: value for name, value in main.items() if name not in OWN_READING}
     truth = {name: given.pop(f"truth_{name}") for name in TRUTH_READING if f"truth_{name}" in given}
     if truth and inputs.truth is None:
         raise InputError("Options for reading the truth file need a truth file.", "Name it with --truth.")
-    readings = [main, *(shared | truth if source is inputs.truth else dict(shared) for source in inputs.sources[1:])]
-    pairs = zip(inputs.sources, readings, strict=True)
-    return inputs.with_sources(replace(source, reading=_applied(source.reading, own)) for source, own in pairs)
-
-
-def row_identity(spec: Spec) -> object:
-    """Whatever decides which cells make up the observation that a row number names."""
-
-    def deciding(record: Any) -> list[Any]:
-        return [setting.of(record) for setting in settings_of(record).values() if setting.option.renumbers]
-
-    def folded(value: Any) -> Any:
-        return (
-            tuple(map(folded, value or ())) if isinstance(value, tuple | None) else str(value).strip().casefold() or ()
-        )
-
-    layouts = [(s.path, s.text, s.frame, deciding(s.reading)) for s in replace(spec.inputs, history=None).sources]
-    return layouts, list(map(folded, deciding(spec)))
+    readings = {"rows": main, "actuals": shared | truth}
+    return inputs.with_sources(
+        replace(source, reading=_applied(source.reading, dict(readings.get(purpose, shared))))
+        for purpose, source in inputs.entries
+    )

@@ -1,4 +1,4 @@
-"""Saving a review and opening it again, with old exclusions never applied to different rows."""
+"""Saving a review and opening it again, whatever has become of its files."""
 
 import logging
 import os
@@ -11,9 +11,10 @@ from regscope.base.atomic import atomic_write
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.base.options import changed, settings_of, with_defaults
-from regscope.data.source import Source
+from regscope.data.plan import Plan
+from regscope.data.source import Inputs, Source
 from regscope.data.tables.digest import digest_of
-from regscope.data.tables.parts import folder_of
+from regscope.data.tables.parts import folder_of, separate_files
 from regscope.project.file_format import decode, encode
 from regscope.study.spec import Spec
 
@@ -33,30 +34,56 @@ class Project:
         return [index for index, source in sources if source.path and not os.path.exists(source.path)]  # noqa: PTH110
 
     def relocated(self, index: int, path: Path) -> "Project":
-        """The saved hash stays, so that `checked` notices if this is some other file."""
+        """The saved hash stays, so that `altered` notices if this is some other file."""
         old = self.spec.inputs.sources[index].path
         # A file dialog cannot choose a folder, so one of its parts stands for it.
-        if old and old.name != path.name and (folder := folder_of(path)):
+        if (
+            old
+            and old.name != path.name
+            and (folder := path.parent if path.parent.name == old.name else folder_of(path))
+        ):
             path = folder
         return replace(self, spec=_with_file(self.spec, index, path))
 
-    def checked(self) -> tuple[Spec, list[str]]:
-        """The Spec to run, and the names of the sources that have changed. If any has, the exclusions are gone."""
+    def altered(self) -> list[str]:
+        """The names of the sources that have changed since it was saved."""
         pairs = zip(self.spec.inputs.sources, self.digests, strict=True)
-        altered = [source.name for source, digest in pairs if digest_of(source, f"Checking {source.name}") != digest]
-        return (replace(self.spec, exclusions=()) if altered else self.spec), altered
+        return [source.name for source, digest in pairs if digest_of(source, f"Checking {source.name}") != digest]
 
 
 def save_project(spec: Spec, digests: Sequence[str], path: Path) -> None:
-    """`digests` are those of the tables that the exclusions were made on, in the order of `spec.inputs.sources`."""
+    """`digests` are those of the sources as they were reviewed, in the order of `spec.inputs.sources`."""
     content = encode(spec, digests, path)
-    with atomic_write(path, spec.inputs.paths) as file:
+    with atomic_write(path, protected_paths(spec)) as file:
         file.write(content)
 
 
+def protected_paths(spec: Spec) -> list[Path]:
+    """What a project must not be saved over or into. Among a folder's separate files it does no harm."""
+    paths = [path for path in spec.inputs.paths if path]
+    return [file for path in paths for file in (path.is_dir() and separate_files(path)) or [path]]
+
+
 def save_review(spec: Spec, result: "Result", path: Path) -> None:
-    """With the roles as resolved, so that the project does not depend on how a later version guesses."""
-    save_project(replace(spec, roles=result.dataset.roles), [table.digest() for table in result.dataset.tables], path)
+    """With the plan as it was inferred, so that the project does not depend on how a later version guesses."""
+    dataset = result.dataset
+    spec = replace(spec, inputs=_with_layouts(spec.inputs, dataset.plan), roles=dataset.roles)
+    digests = [files.version.digest() for files in dataset.files]
+    save_project(replace(spec, exclusions=result.identified(spec.exclusions)), digests, path)
+
+
+def _with_layouts(inputs: Inputs, plan: Plan) -> Inputs:
+    """Each source with its layout, where all its files have the same."""
+    layouts: dict[int, set[str]] = {}
+    for source in plan.sources:
+        for (place, _), shape in zip(source.files, source.shapes, strict=True):
+            layouts.setdefault(place, set()).add(shape.value.layout if shape.value else "none")
+    return inputs.with_sources(
+        replace(source, reading=replace(source.reading, layout=layouts[place].pop()))
+        if len(layouts[place]) == 1
+        else source
+        for place, source in enumerate(inputs.sources)
+    )
 
 
 def load_project(path: Path) -> Project:
@@ -80,32 +107,24 @@ def open_unchanged(path: Path) -> Spec:
             f"{path.name} needs {gone}, which cannot be found.",
             "Put it back, or open the project in the window to say where it is now.",
         )
-    spec, altered = project.checked()
-    if altered:
+    if altered := project.altered():
         change = f"{listing(altered)} {'has' if len(altered) == 1 else 'have'} changed since {path.name} was saved"
-        if project.spec.exclusions:
-            raise InputError(
-                f"{change}, so its exclusions may no longer mean the same rows.",
-                "Open the project in the window to review it without them.",
-            )
         logging.getLogger("regscope").warning("%s. The numbers are those of the data as it is now.", change)
-    return spec
+    return project.spec
 
 
 def for_another_file(spec: Spec, path: Path) -> Spec:
-    """The same review of another main file, without whatever was decided about the old file's content."""
+    """The same review of other rows, without what was decided about the old ones. Exclusions follow their rows."""
     # A chosen sheet, separator and so on are kept: next month's file comes from the same system.
     spec = with_defaults(_with_file(spec, 0, path), lambda option: option.one_file)
-    # The old file may simply have had no split or targets, and the new one's must not be pooled.
-    roles = spec.roles
-    part = spec.scope.part if roles.split else None
-    return changed(
-        spec,
-        {
-            "roles": {"split": roles.split or None, "target_column": roles.target_column or None},
-            "scope": {"part": part},
-        },
+    # The old file may simply have had no split, targets or layout, and the new one's must not be passed over.
+    roles, main = spec.roles, spec.inputs.main
+    main = replace(main, reading=replace(main.reading, layout=None)) if main.reading.layout == "none" else main
+    roles = roles.choosing(
+        **{role: None for role in ("split", "target_column") if not getattr(roles, role)}, files_as=None
     )
+    scope = replace(spec.scope, part=spec.scope.part if roles.split else None)
+    return replace(spec, inputs=replace(spec.inputs, main=main, more=()), roles=roles, scope=scope)
 
 
 def _with_file(spec: Spec, index: int, path: Path) -> Spec:
@@ -124,6 +143,8 @@ def _with_columns_of(spec: Spec, old_file: str, new_file: str) -> Spec:
             return tuple(map(renamed, value))
         if isinstance(value, str) and value.endswith(f" ({old_file})"):
             return value.removesuffix(f" ({old_file})") + f" ({new_file})"
+        if isinstance(value, str) and value.startswith(f"{old_file}:"):  # the key of a lookup
+            return new_file + value.removeprefix(old_file)
         return value
 
     naming = [setting for setting in settings_of(Spec).values() if setting.option.names == "columns"]

@@ -58,7 +58,7 @@ def record(kind: type, value: Any, where: str, **known: Any) -> Any:
 def _items(kinds: tuple[Any, ...], value: Any, where: str) -> tuple[Any, ...]:
     if not isinstance(value, list):
         raise Malformed(f"{where} should be a list")
-    if kinds == (int, ...) and set(map(type, value)) <= {int}:
+    if kinds in ((int, ...), (str, ...)) and set(map(type, value)) <= {kinds[0]}:
         return tuple(value)  # there may be a million excluded rows
     if kinds[-1] is ...:
         kinds = kinds[:1] * len(value)

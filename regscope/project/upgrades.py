@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from regscope.base.options import settings_of
+from regscope.data.plan import COLUMN_ROLES
 from regscope.data.source import ALL_PARTS, Reading
 from regscope.project.strict_json import Malformed, to_json
 from regscope.study.spec import Spec
@@ -20,8 +21,27 @@ def _to_format_2(document: Document) -> None:
     _put(_within(document, "sources"), "history", None)
 
 
+def _to_format_3(document: Document) -> None:
+    # Format 2 scored every model on the rows that all of them predict, and did not say which roles were guesses.
+    _add_settings(document, since=3, common_rows=True, guessed=[role for role in COLUMN_ROLES if role != "weight"])
+    sources = _within(document, "sources")
+    # One file that was read as it stands kept all from being reshaped.
+    joined = [source for source in _saved_sources(document) if source is not sources.get("history")]
+    if any(_within(source, "reading").get("reshape") is False for source in joined):
+        for reading in (_within(source, "reading") for source in joined):
+            if reading.get("reshape", False) is None or reading.get("reshape") is True:
+                reading["reshape"] = False
+    _add_reading_options(document, since=3)
+    _put(sources, "more", [])
+    _put(sources, "lookups", [])
+    exclusions = _within(document, "settings").get("exclusions")
+    for exclusion in exclusions if isinstance(exclusions, list) else ():
+        _put(_within({"exclusion": exclusion}, "exclusion"), "marks", None)
+        _put(exclusion, "numbered_in", "")
+
+
 # By the format that each one reads. It changes the document in place.
-UPGRADES: dict[int, Callable[[Document], None]] = {1: _to_format_2}
+UPGRADES: dict[int, Callable[[Document], None]] = {1: _to_format_2, 2: _to_format_3}
 FORMAT = len(UPGRADES) + 1
 
 
@@ -42,14 +62,17 @@ def _add_settings(document: Document, since: int, **earlier: Any) -> None:
 
 
 def _add_reading_options(document: Document, since: int, **earlier: Any) -> None:
-    inputs = _within(document, "sources")
-    others = inputs.get("others")
-    for source in filter(
-        None, (inputs.get("main"), inputs.get("truth"), *(others if isinstance(others, list) else ()))
-    ):
+    for source in _saved_sources(document):
         for name, setting in settings_of(Reading).items():
             if setting.option.since == since:
                 _put(_within(source, "reading"), name, to_json(earlier.get(name, setting.default)))
+
+
+def _saved_sources(document: Document) -> list[Any]:
+    sources = _within(document, "sources")
+    others = sources.get("others")
+    singles = (sources.get(name) for name in ("main", "truth", "history"))
+    return list(filter(None, (*singles, *(others if isinstance(others, list) else ()))))
 
 
 def _add(document: Document, path: tuple[str, ...], value: Any) -> None:
@@ -60,8 +83,8 @@ def _within(holder: Any, *keys: str) -> Document:
     for key in keys:
         if not isinstance(holder, dict) or not isinstance(holder := holder.get(key), dict):
             raise Malformed(f"{key} should be an object")
-    found: Document = holder
-    return found
+    inner: Document = holder
+    return inner
 
 
 def _put(holder: Document, key: str, value: Any) -> None:

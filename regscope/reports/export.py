@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from regscope.base.atomic import atomic_write, check_target
+from regscope.base.cache import Cache
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.base.progress import checkpoint
 from regscope.chapters.blocks import Audience
 from regscope.chapters.contents import NUMBER_STAGES, PAGE_STAGES
 from regscope.reports.document import compose
-from regscope.study.cache import Cache
 from regscope.study.result import Result
 from regscope.study.run import run
 from regscope.study.spec import Spec

@@ -108,11 +108,11 @@ def _measures(result: Result, model: str) -> Sequence[str]:
 def _is_derived(result: Result, model: str) -> bool:
     """Whether no source column holds the scored predictions: those of a fit, or corrected ones."""
     dataset = result.dataset
-    return model not in dataset.views or result.cohort.predictions[model] is not dataset.predictions.get(model)
+    return model not in dataset.views or result.cohort.models[model].predicted is not dataset.predictions.get(model)
 
 
 def _model_cells(result: Result, model: str, positions: Ints, usable: Bools) -> Iterator[Strings]:
-    predictions = [result.cohort.predictions[model][positions]] if _is_derived(result, model) else []
+    predictions = [result.cohort.models[model].predicted[positions]] if _is_derived(result, model) else []
     errors, shares = row_values.errors(result, model, positions), row_values.error_shares(result, model, positions)
     for values in (*predictions, errors, shares):
         yield number_cells(np.where(usable, values, np.nan))

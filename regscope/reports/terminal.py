@@ -26,18 +26,17 @@ def _one_line(text: str) -> str:
 def as_csv(result: Result) -> str:
     """Models by metrics at full precision, empty where a metric is undefined."""
     keys = list(result.scores[result.leader])
-    counts = {"rows_scored": len(result.cohort.actuals), "rows_excluded": result.excluded}
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["model", *keys, *counts])
-    for name, scores in result.scores.items():
-        writer.writerow([inert(_one_line(name)), *(scores[key].value for key in keys), *counts.values()])
+    writer.writerow(["model", *keys, "rows_scored", "rows_excluded"])
+    for name, (scores, count) in result.every_score.items():
+        writer.writerow([inert(_one_line(name)), *(scores[key].value for key in keys), count, result.excluded])
     return out.getvalue()
 
 
 def _block(block: Block) -> str:
     if isinstance(block, Grid):
-        return _grid(block)
+        return grid_text(block)
     if isinstance(block, Prose):
         return "\n".join(textwrap.fill(line, WIDTH) for line in block.text.splitlines())
     assert not isinstance(block, Plots)
@@ -47,7 +46,7 @@ def _block(block: Block) -> str:
     )
 
 
-def _grid(grid: Grid) -> str:
+def grid_text(grid: Grid) -> str:
     def text(cell: Cell) -> str:
         return ("*" if cell.best else "") + cell.text + (f" ({cell.detail})" if cell.detail else "")
 

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from regscope.analysis.cohort import Cohort
+from regscope.analysis.partial import PARTIAL
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Ints, union
 from regscope.base.findings import Finding
 from regscope.base.lazy import lazy
-from regscope.data.assembly.dataset import Dataset
-from regscope.data.assembly.ledger import LedgerEntry
+from regscope.data.build.dataset import Dataset
+from regscope.data.build.ledger import LedgerEntry
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.registry import METRICS, find_metric
-from regscope.study.spec import Spec
+from regscope.study.exclusions import Placed, exclusion_findings, identified
+from regscope.study.spec import Exclusion, Spec
 
 Value = TypeVar("Value")
 
@@ -26,6 +28,7 @@ class Result:
     metric: Metric  # the main one
     scoring: Scoring
     before: Scoring | None  # with the excluded rows back in; None when none is excluded
+    placed: tuple[Placed, ...] = ()  # for each exclusion, where its rows stand
     focus: str | None = None  # the one model that some stages cover; None for all
     values: Mapping[Stage[Any], Any] = field(default_factory=dict)  # of the stages that have run
 
@@ -63,6 +66,13 @@ class Result:
         return self.scoring.scores
 
     @property
+    def every_score(self) -> dict[str, tuple[Scores, int]]:
+        """The ranked models' scores and then the partial ones', each with the number of its rows."""
+        partials = (self.get(PARTIAL) or {}).items()
+        ranked = {name: (scores, len(self.cohort.actuals)) for name, scores in self.scores.items()}
+        return ranked | {name: (partial.rows.scores, len(partial.rows.sample)) for name, partial in partials}
+
+    @property
     def models(self) -> list[str]:
         return list(self.scores)
 
@@ -85,7 +95,9 @@ class Result:
     def findings(self) -> list[Finding]:
         """Those of the data, and of the stages that have run, heaviest first."""
         found = (finding for stage, value in self.values.items() if stage.findings for finding in stage.findings(value))
-        return sorted([*self.dataset.findings, *found], key=lambda finding: -finding.weight)
+        return sorted(
+            [*self.dataset.findings, *exclusion_findings(self.placed), *found], key=lambda finding: -finding.weight
+        )
 
     @lazy
     def exclusions(self) -> list[LedgerEntry]:
@@ -98,6 +110,14 @@ class Result:
             LedgerEntry(f"{EXCLUDED}: {note}" if note else EXCLUDED, union(rows), kind="excluded", note=note)
             for note, rows in by_reason.items()
         ]
+
+    def identified(self, exclusions: tuple[Exclusion, ...]) -> tuple[Exclusion, ...]:
+        """Exclusions of this review's rows, in a form that follows them through any change of the files."""
+        return self._identified if exclusions == self.spec.exclusions else identified(self.dataset.whole, exclusions)
+
+    @lazy
+    def _identified(self) -> tuple[Exclusion, ...]:
+        return identified(self.dataset.whole, self.spec.exclusions)
 
     @property
     def excluded(self) -> int:

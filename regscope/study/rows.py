@@ -13,7 +13,7 @@ FLAG_NAMES = {1: "too low", 0: "", -1: "too high"}
 
 
 def errors(result: Result, model: str, positions: Ints | slice) -> Floats:
-    return result.dataset.actual[positions] - result.cohort.predictions[model][positions]
+    return result.dataset.actual[positions] - result.cohort.models[model].predicted[positions]
 
 
 def error_shares(result: Result, model: str, positions: Ints | slice) -> Floats:

@@ -8,18 +8,14 @@ from typing import Any
 from regscope.analysis.cohort import assemble
 from regscope.analysis.requirements import parse_requirement
 from regscope.analysis.stage import Scoring, Stage
+from regscope.base.cache import Cache
 from regscope.base.progress import announce
-from regscope.data.assembly.align import align
-from regscope.data.assembly.clusters import with_clusters
-from regscope.data.assembly.dataset import Dataset
-from regscope.data.assembly.ranges import with_ranges
-from regscope.data.assembly.scope import narrow
-from regscope.data.readers.load import read_table
-from regscope.data.reshaping.layouts import reshape_history, reshape_tables
-from regscope.data.source import Inputs
-from regscope.data.tables.table import Table
+from regscope.data.assemble import scoped_dataset, whole_dataset
+from regscope.data.build.dataset import Dataset
+from regscope.data.readers.files import read_files
+from regscope.data.tables.table import Files
 from regscope.metrics.registry import FOR_FORECASTS, find_metric, shown_metrics
-from regscope.study.cache import Cache
+from regscope.study.exclusions import place
 from regscope.study.result import Result
 from regscope.study.spec import Spec
 
@@ -82,8 +78,10 @@ def _scored(spec: Spec, cache: Cache) -> Result:
     metric = find_metric(spec.metric)
     chosen = [spec.metric, *spec.also, *(parse_requirement(text).metric.key for text in spec.requirements)]
     shown_metrics([*chosen, *spec.hidden_metrics])  # refuses an unknown one before any file is read
-    dataset = _dataset(spec, cache)
+    whole = whole_of(spec, cache)
+    dataset = cache.get("scope", (whole, spec.scope), lambda: scoped_dataset(whole, spec.scope))
     shown = shown_metrics([*chosen, *(FOR_FORECASTS if dataset.forecast else ())])
+    placed = cache.get("placed", (whole, spec.exclusions), lambda: tuple(place(whole, one) for one in spec.exclusions))
 
     def scoring(name: str, exclusions: list[tuple[int, ...]]) -> Scoring:
         announce("Scoring")
@@ -92,28 +90,23 @@ def _scored(spec: Spec, cache: Cache) -> Result:
         return cache.get(f"{name} scores", (cohort, shown), lambda: Scoring.of(cohort, shown))
 
     full = scoring("full", [])
-    if spec.exclusions:
-        # Without the reasons, so that what the exclusion dialog has computed still serves once one is typed.
-        reduced = Result(spec, metric, scoring("reduced", [found.rows for found in spec.exclusions]), full)
-        if reduced.excluded:
-            return reduced
-    return Result(spec, metric, full, None)
+    # Without the reasons, so that what the exclusion dialog has computed still serves once one is typed.
+    if any(excluded := [exclusion.present for exclusion in placed]):
+        reduced = Result(spec, metric, scoring("reduced", excluded), full, placed)
+        return reduced if reduced.excluded else replace(reduced, before=None)
+    return Result(spec, metric, full, None, placed)
 
 
-def _dataset(spec: Spec, cache: Cache) -> Dataset:
-    sources = {f"table {index}": source for index, source in enumerate(spec.inputs.sources)}
-    tables = [cache.get(name, source, partial(read_table, source)) for name, source in sources.items()]
-    tables = cache.get("reshaped", (tables, spec.inputs), partial(_reshaped, tables, spec.inputs))
-    given = (spec.inputs, tables, spec.roles, bool(spec.fitting.methods))
-    if not cache.holds("dataset", given):
-        cache.keep_only([*sources, "reshaped"])  # all else rests on the old dataset, and would keep it in memory
-    aligned = cache.get("dataset", given, lambda: align(*given))
-    whole = cache.get("ranges", (aligned, spec.ranges), lambda: with_ranges(aligned, spec.ranges))
-    scoped = (whole, spec.scope, bool(spec.fitting.methods) or not whole.predictions)
-    return cache.get("scope", scoped, lambda: with_clusters(narrow(*scoped), guess=spec.roles.cluster is None))
+def files_of(spec: Spec, cache: Cache) -> list[Files]:
+    """What each of the sources holds. None is read twice, wherever it stands among them."""
+    return [cache.get(("file", source), None, partial(read_files, source)) for source in spec.inputs.sources]
 
 
-def _reshaped(tables: list[Table], inputs: Inputs) -> list[Table]:
-    if inputs.history is None:
-        return reshape_tables(tables, inputs.truth is not None)
-    return [*reshape_tables(tables[:-1], inputs.truth is not None), reshape_history(tables[-1])]
+def whole_of(spec: Spec, cache: Cache) -> Dataset:
+    """Every usable observation, before the scope is applied."""
+    key = files_of(spec, cache), spec.choices
+    if not cache.holds("dataset", key):
+        # All else rests on the old dataset, and would keep it in memory.
+        needed = {("file", source) for source in spec.inputs.sources}
+        cache.keep_only(lambda name: name in needed or (isinstance(name, tuple) and name[0] == "table"))
+    return cache.get("dataset", key, lambda: whole_dataset(*key, cache))

@@ -1,10 +1,15 @@
 """Everything that decides a review. Plain values: importing this does not load numpy."""
 
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from regscope.analysis.outliers.settings import WhatIf
 from regscope.base.errors import InputError
 from regscope.base.options import Range, check_ranges, number, option, pair, plainly, section, whole
+from regscope.data.marks import Marks
+from regscope.data.plan import Choices
 from regscope.data.range_columns import RangeColumns
 from regscope.data.source import Inputs, Roles, Scope
 from regscope.fits.settings import Fitting
@@ -16,8 +21,30 @@ PROJECT_SUFFIX = ".regscope"
 
 @dataclass(frozen=True)
 class Exclusion:
-    rows: tuple[int, ...]  # row numbers in the main file
+    """Rows that the user has left out. With `marks` they are found by identity, and otherwise by number."""
+
+    rows: tuple[int, ...]  # their numbers in the main file, when they were last seen
     reason: str = ""
+    marks: Marks | None = None
+    numbered_in: str = ""  # the stamp of the files in which bare numbers hold. Empty for those that are open
+
+    def __post_init__(self) -> None:
+        if self.marks is not None and len(self.marks.actuals) != len(self.rows):
+            raise InputError("Each excluded row needs its marks.")
+
+    def of(self, turns: list[int]) -> "Exclusion":
+        """That of some of its rows."""
+        return replace(self, rows=tuple(self.rows[turn] for turn in turns), marks=self.marks and self.marks.of(turns))
+
+
+def numbering_stamp(inputs: Inputs, digests: Sequence[str]) -> str:
+    """Differs wherever a row number may mean another row. `digests` go with the inputs' sources."""
+    numbered = [
+        [digest, source.reading.sheet, source.reading.header_row, source.reading.separator]
+        for (purpose, source), digest in zip(inputs.entries, digests, strict=True)
+        if purpose == "rows"
+    ]
+    return hashlib.sha256(json.dumps(numbered).encode()).hexdigest()
 
 
 def _predictor_count(given: object) -> tuple[str, int]:
@@ -106,8 +133,6 @@ class Spec:
         repeated=True,
         append=Exclusion,
         show=None,
-        names="rows",
-        one_file=True,
     )
     notes: str = option("", "Notes", show=None, one_file=True)
     sections: tuple[str, ...] = option(
@@ -122,6 +147,10 @@ class Spec:
     )
     reviewer: str = option("", "Reviewer", "the reviewer's name, for the report", "NAME", show=None, since=2)
     decision: str = option("", "Decision", "the decision, for the report", "TEXT", show=None, one_file=True, since=2)
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.inputs, self.roles, self.ranges, bool(self.fitting.methods), self.scope.common_rows)
 
     def __post_init__(self) -> None:
         check_ranges(self)

@@ -47,7 +47,13 @@ class MainWindow(QMainWindow):
         self.saving = Saving(self, self.session, self.banner)
         self.recovery = Recovery(self.session, self.banner)
         self.opening = Opening(self, self.session, self.banner, self.saving.may_leave)
-        self.welcome = Welcome(self.opening.choose_file, self.opening.paste, self.open_example, self.opening.open_path)
+        self.welcome = Welcome(
+            self.opening.choose_file,
+            self.opening.choose_folder,
+            self.opening.paste,
+            self.open_example,
+            self.opening.open_path,
+        )
         self.activity = Activity(self.worker, self.cancel)
         self._workspace: Workspace | None = None
         self._exports: list[Path] = []  # that are being written
@@ -86,7 +92,7 @@ class MainWindow(QMainWindow):
         if self._workspace is None:
             from regscope.window.workspace import Workspace
 
-            self._workspace = Workspace(self.session, self.opening.review_reading)
+            self._workspace = Workspace(self.session)
             self._workspace.layout_changed.connect(self._refresh_commands)
             self._stack.addWidget(self._workspace)
         return self._workspace

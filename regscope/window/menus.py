@@ -89,12 +89,13 @@ def menus(window: Commanded) -> tuple[Menu, ...]:
 
     file = (
         Command("&Open…", opening.choose_file, Key.Open),
+        Command("Open &Folder…", opening.choose_folder),
         Menu(RECENT_MENU, ()),
         Menu("Open &Example", tuple(Command(e.name, partial(opening.open_example, e)) for e in EXAMPLES)),
         None,
-        Command("&Join Another File…", opening.choose_file_to_join, "", is_steady),
+        Command("A&dd a File…", opening.choose_file_to_join, "", is_steady),
         Command("&Use These Settings on Another File…", opening.reuse_settings, "", is_steady),
-        Command("Rea&ding Options…", opening.review_reading, "", is_steady),
+        Command("Colu&mns…", opening.show_columns, "Ctrl+K", is_steady),
         Command("Re&load", opening.reload, Key.Refresh, is_steady),
         None,
         Command("&Save Project", saving.save, Key.Save, is_open),

@@ -21,6 +21,7 @@ class Welcome(QWidget):
     def __init__(
         self,
         choose_file: Callable[[], None],
+        choose_folder: Callable[[], None],
         paste: Callable[[], None],
         open_example: Callable[[Example], None],
         open_path: Callable[[Path], None],
@@ -28,7 +29,9 @@ class Welcome(QWidget):
         super().__init__()
         self._open_path = open_path
         self._open_button = button("Open a file…", choose_file, "primary")
-        buttons = row(STRETCH, self._open_button, button("Paste cells", paste), STRETCH)
+        buttons = row(
+            STRETCH, self._open_button, button("Open a folder…", choose_folder), button("Paste cells", paste), STRETCH
+        )
         drop = column(
             _centred(label("Drop a file of actuals and predictions here", "answer")),
             _centred(

@@ -1,6 +1,6 @@
 """The working view: the Data panel, the pages and the row table."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, QSignalBlocker, Qt, Signal, Slot
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QSplitter, QStackedWi
 
 from regscope.analysis.weak_spots.spots import FEWEST_ROWS
 from regscope.chapters.headline import caveat
-from regscope.data.assembly.dataset import Dataset
+from regscope.data.build.dataset import Dataset
 from regscope.qt.literal import label
 from regscope.window.pages import TABS
 from regscope.window.pages.calibration import CalibrationPage
@@ -47,7 +47,7 @@ PAGES: dict[str, dict[str, type[Page]]] = {
 class Workspace(QWidget):
     layout_changed = Signal()
 
-    def __init__(self, session: Session, review_reading: Callable[[], None]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._prepared: Dataset | None = None
@@ -64,7 +64,7 @@ class Workspace(QWidget):
             picker.setMinimumWidth(78)  # so that the window fits a small screen at 200%
         self.caveat = label(role="caveat", wrap=True)
         self._stack = QStackedWidget()
-        self.data = DataPanel(session, review_reading, self.show_ledger)
+        self.data = DataPanel(session, self.show_ledger)
         self.rows = RowsPanel(session, self.toggle_rows)
         self.rows.hide()
         self._rows_button = button("Rows", self.toggle_rows)
@@ -224,9 +224,9 @@ class Workspace(QWidget):
 
 def _hash_sources(dataset: Dataset) -> None:
     """At once, so that a project can still be saved if a file changes later."""
-    for table in dataset.tables:
-        if not table.is_stale():
-            table.digest()
+    for files in dataset.files:
+        if not files.version.is_stale():
+            files.version.digest()
 
 
 def _tab_bar(name: str, titles: Iterable[str]) -> QTabBar:

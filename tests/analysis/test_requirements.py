@@ -38,4 +38,4 @@ def test_refuses_anything_else(text):
     ],
 )
 def test_judgement(text, value, interval, expected):
-    assert judge(parse_requirement(text), value, interval) == Judgement(*expected)
+    assert judge(parse_requirement(text), value, interval) == Judgement(*expected, value, 0)

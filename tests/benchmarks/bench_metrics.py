@@ -20,13 +20,13 @@ from regscope.analysis.outliers.scenarios import SCENARIOS
 from regscope.analysis.outliers.settings import WhatIf
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.analysis.uncertainty.intervals import estimate
+from regscope.base.cache import Cache
 from regscope.base.progress import Job
 from regscope.chapters.contents import ANSWER_STAGES, PAGE_STAGES
 from regscope.metrics.registry import METRICS
 from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.scoring import score
 from regscope.project.overrides import build_spec
-from regscope.study.cache import Cache
 from regscope.study.run import run
 from regscope.study.spec import Exclusion
 

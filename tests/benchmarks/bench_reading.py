@@ -22,17 +22,18 @@ ended, spent = time.perf_counter(), time.process_time() - spent
 print(json.dumps([ended - imported, spent, ended - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
 """
 IMPORTS = """
-from regscope.data.assembly.align import align
-from regscope.data.readers.load import read_table
-from regscope.data.source import Inputs, Roles, Source
+from regscope.data.assemble import whole_dataset
+from regscope.data.plan import Choices
+from regscope.data.readers.files import read_files
+from regscope.data.source import Inputs, Source
 """
 READ = """
 source = Source.of_file(sys.argv[1])
-table = read_table(source)
-assert table.count == int(sys.argv[2])
+files = read_files(source)
+assert files.tables[0].count == int(sys.argv[2])
 """
 ALIGN = """
-dataset = align(Inputs(source), [table], Roles())
+dataset = whole_dataset([files], Choices(Inputs(source)))
 assert len(dataset.predictions) == 3 and len(dataset.actual) == int(sys.argv[2])
 """
 SIDES = {

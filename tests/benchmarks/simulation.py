@@ -19,11 +19,11 @@ from regscope.analysis.uncertainty.gaps import Contender, Duel
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.analysis.uncertainty.intervals import ESTIMATES, estimate
 from regscope.analysis.uncertainty.versus import VERSUS
+from regscope.base.cache import Cache
 from regscope.metrics.registry import METRICS
 from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.scoring import score
 from regscope.project.overrides import build_spec
-from regscope.study.cache import Cache
 from regscope.study.run import run
 
 KEYS = ("mae", "rmse", "medae", "r2")
@@ -144,7 +144,7 @@ def clear_share(runs, rows, draw):
         drawn = draw(random, rows)
         if isinstance(drawn, pd.DataFrame):
             cohort = run(build_spec(drawn, {}), stages=()).cohort
-            actuals, predictions = cohort.actuals, list(cohort.predictions.values())
+            actuals, predictions = cohort.actuals, [model.predicted for model in cohort.models.values()]
             places = unsorted_places(cohort, False)
         else:
             actuals = Actuals("y", 50 + SPREAD * random.normal(size=rows), np.arange(rows))

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
-from regscope.data.assembly.align import align
-from regscope.data.readers.load import read_table
+from regscope.data.assemble import whole_dataset
+from regscope.data.build.builder import Builder
+from regscope.data.infer.sources import infer_sources
+from regscope.data.plan import Choices
+from regscope.data.readers.files import read_files
 from regscope.data.source import HeldFrame, Inputs, Reading, Roles, Source
 
 
@@ -18,25 +21,36 @@ def source_of(content, name="in.csv", **reading):
     return Source.of_file(content, Reading(**reading))
 
 
+def built(inputs, roles=None, fitting=False):
+    """The dataset in which every model has every row. Its plan alone, and its resolved roles, must give the same."""
+    files = [read_files(source) for source in inputs.sources]
+    choices = Choices(inputs, roles or Roles(), fitting=fitting, common_rows=True)
+    dataset = whole_dataset(files, choices)
+    pinned = whole_dataset(files, replace(choices, roles=replace(dataset.roles, guessed=())))
+    for again in (Builder(files).dataset(dataset.plan), pinned):
+        assert replace(again.roles, guessed=()) == replace(dataset.roles, guessed=())
+        assert (numbers(again), ledger(again)) == (numbers(dataset), ledger(dataset))
+    return dataset
+
+
 def dataset_of(content, truth=None, others=(), fitting=False, **roles):
     inputs = Inputs(
         source_of(content),
         None if truth is None else source_of(truth, "truth.csv"),
         tuple(source_of(other, f"other{place}.csv") for place, other in enumerate(others, 1)),
     )
-    tables = [read_table(source) for source in inputs.sources]
-    dataset = align(inputs, tables, Roles(**roles), fitting=fitting)
-    # Whatever a test reads, its resolved roles must lead to the same observations.
-    again = align(inputs, tables, dataset.roles, fitting=fitting)
-    assert (again.roles, numbers(again), ledger(again)) == (dataset.roles, numbers(dataset), ledger(dataset))
-    return dataset
+    return built(inputs, Roles(**roles), fitting)
 
 
 def changed(dataset, **roles):
-    sources = [table.source for table in dataset.tables]
-    truth = next((source for source in sources if source.name == "truth.csv"), None)
-    inputs = Inputs(sources[0], truth, tuple(source for source in sources[1:] if source is not truth))
-    return align(inputs, dataset.tables, replace(dataset.roles, **roles))
+    choices = dataset.plan.choices
+    return whole_dataset(dataset.files, replace(choices, roles=dataset.roles.choosing(**roles), fitting=False))
+
+
+def shaped(inputs):
+    """The table of each source, once it has been reshaped."""
+    builder = Builder([read_files(source) for source in inputs.sources])
+    return [builder.table(source) for source in infer_sources(builder, Choices(inputs)).sources]
 
 
 def numbers(dataset):

@@ -3,10 +3,9 @@
 import pytest
 
 from regscope.base.errors import InputError
-from regscope.data.assembly.align import align
 from regscope.data.readers.load import read_table
-from regscope.data.reshaping.layouts import reshape_tables
 from regscope.data.source import Inputs, Roles
+from tests.data.reviewing import built, shaped
 from tests.data.test_reshaping import opened, source
 
 
@@ -16,7 +15,7 @@ def long(levels=("0.1", "0.5", "0.9"), header="id,actual,quantile,predicted", co
 
 
 def gathered(text, **reading):
-    return reshape_tables([read_table(source(text, **reading))], False)[0]
+    return shaped(Inputs(source(text, **reading)))[0]
 
 
 def ledger(dataset):
@@ -81,7 +80,7 @@ def test_forecasts_with_no_id_and_the_same_actual_are_paired_in_order():
 )
 def test_look_alikes_are_left_alone(text):
     table = read_table(source(text))
-    assert reshape_tables([table], False) == [table]
+    assert shaped(Inputs(table.source))[0].numbering is None
 
 
 def test_as_is_turns_it_off():
@@ -119,13 +118,14 @@ def test_a_hubverse_file_opens_with_its_truth_alone(header, more):
     ]
     names = "model_id,reference_date,target,horizon,location,target_end_date,output_type,output_type_id,value"
     inputs = Inputs(source("\n".join([names, *rows])), truth(header, more))
-    tables = reshape_tables([read_table(own) for own in inputs.sources], True)
-    dataset = align(inputs, tables, Roles(predicted=("value",)))
+    dataset = built(inputs, Roles(predicted=("value",)))
     assert dataset.actual.tolist() == ACTUALS
     assert {name: set(values) for name, values in dataset.predictions.items()} == {"a": {105}, "b": {107}}
     assert ledger(dataset)['output_type is "pmf", which is not scored'] == list(range(5, 34, 4))
-    assert "the mean for 8 forecasts of a; the 0.5 quantile for 8 forecasts of b" in tables[0].findings[-1].text
-    assert align(inputs, tables, dataset.roles).actual.tolist() == ACTUALS
+    assert (
+        "the mean for 8 forecasts of a; the 0.5 quantile for 8 forecasts of b"
+        in dataset.catalog.tables[0].findings[-1].text
+    )
 
 
 def backtest(forecasts):

@@ -6,10 +6,8 @@ import openpyxl
 import pytest
 
 from regscope.base.errors import InputError, Question
-from regscope.data.assembly.align import align
-from regscope.data.readers.load import read_table
-from regscope.data.reshaping.layouts import reshape_history, reshape_tables
-from regscope.data.source import Inputs, Reading, Roles, Source
+from regscope.data.source import Inputs, Reading, Source
+from tests.data.reviewing import built, shaped
 
 BODY = "A,Actual,10,20,,30\n,Forecast,11,23,5,39\n,Error,1,3,,4\nB,Actual,40,50,,90\n,Forecast,44,55,6,105\n"
 SHEET = f"sku,Key figure,Jan-25,Feb-25,Mar-25,Total\n{BODY}"
@@ -20,8 +18,7 @@ def source(text, name="in.csv", **reading):
 
 
 def opened(main, truth=None, others=()):
-    inputs = Inputs(main, truth, others)
-    return align(inputs, reshape_tables([read_table(own) for own in inputs.sources], truth is not None), Roles())
+    return built(Inputs(main, truth, others))
 
 
 def pairs(dataset):
@@ -117,7 +114,7 @@ def test_joined_files_need_a_sign_of_the_actuals():
 
 
 def test_history():
-    table = reshape_history(read_table(source("sku,Jan-25,Feb-25\nA,1,2\nB,3,4\n")))
+    table = shaped(Inputs(source("y,p\n1,2\n"), history=source("sku,Jan-25,Feb-25\nA,1,2\nB,3,4\n")))[1]
     assert table.cells["actual"].values().tolist() == [1, 2, 3, 4]
 
 
@@ -137,8 +134,7 @@ def test_repeated_labels_are_refused():
     ],
 )
 def test_look_alikes_stay_as_they_are(given):
-    table = read_table(given)
-    assert reshape_tables([table], False) == [table]
+    assert shaped(Inputs(given))[0].numbering is None
 
 
 @pytest.mark.parametrize("header", ["sku,Lag,Key figure", "sku,Key figure,Lag"])

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from regscope.base.cache import Cache
 from regscope.figures import scatters, summaries
 from regscope.figures.figure import Bars, Curve
 from regscope.project.examples import three_scenarios
 from regscope.project.overrides import build_spec
-from regscope.study.cache import Cache
 from regscope.study.spec import Exclusion
 from tests.core_support import reviewed, run
 

@@ -46,7 +46,7 @@ def test_a_category_that_was_not_trained_on_gets_the_average_effect():
     columns["kind"][-1] = "0"
     cohort = fitted(columns, feature=["kind"], holdout=0.25, order="t").cohort
     assert cohort.lines["ols"].basis.names == ("kind=b", "kind=c")
-    assert cohort.predictions["ols"][-1] == pytest.approx(columns["y"][:45].mean())
+    assert cohort.models["ols"].predicted[-1] == pytest.approx(columns["y"][:45].mean())
     assert "1 scored row" in cohort.unseen_categories()[0].text
 
 

@@ -112,7 +112,7 @@ def test_so_they_are_for_a_million_rows():
 
 
 def test_under_a_hundred_rows_are_scored_in_sample():
-    assert reviewed(table(99), stages=(), feature="x").cohort.in_sample == ["ols"]
+    assert reviewed(table(99), stages=(), feature="x").cohort.models["ols"].in_sample
 
 
 def test_the_latest_rows_or_whole_clusters_are_held_out():

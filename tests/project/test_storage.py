@@ -12,10 +12,11 @@ import pytest
 import regscope
 from regscope.analysis.outliers.settings import WhatIf
 from regscope.base.errors import InputError
+from regscope.data.marks import Marks
 from regscope.data.range_columns import RangeColumns
 from regscope.data.source import HeldFrame, Inputs, Reading, Roles, Source
 from regscope.fits.settings import Fitting
-from regscope.project.storage import for_another_file, load_project, open_unchanged, save_project
+from regscope.project.storage import for_another_file, load_project, open_unchanged, save_project, save_review
 from regscope.project.upgrades import FORMAT
 from regscope.study.spec import Exclusion, Spec
 from tests.core_support import run
@@ -35,8 +36,7 @@ def data(project):
 
 
 def save(spec, path):
-    tables = run(spec, stages=()).dataset.tables
-    save_project(spec, [table.digest() for table in tables], path)
+    save_review(spec, run(spec, stages=()), path)
 
 
 def insert_a_row(data):
@@ -49,12 +49,14 @@ def test_a_project_of_every_format_opens_with_its_numbers(project, number):
     assert json.loads(saved.read_bytes())["format"] == number
     review = regscope.review(saved)
     assert review.to_frame()["mae"].to_dict() == {"forest": 1.75, "linear": 1.25}
-    assert review.result.spec.exclusions == (Exclusion((5,), "Typing slip"),)
+    assert [(one.rows, one.reason) for one in review.result.spec.exclusions] == [((5,), "Typing slip")]
     assert review.result.spec.notes == "Checked against the ledger."
 
 
 def test_an_upgrade_keeps_every_setting_as_it_was_saved(project):
     def within(old, new):
+        if isinstance(old, list):
+            return len(old) == len(new) and all(map(within, old, new))
         return all(within(value, new[key]) for key, value in old.items()) if isinstance(old, dict) else old == new
 
     old, opened = json.loads(project.read_bytes()), load_project(project)
@@ -65,20 +67,24 @@ def test_an_upgrade_keeps_every_setting_as_it_was_saved(project):
 
 def test_every_kind_of_setting_comes_back(tmp_path):
     main = Source.of_file(tmp_path.resolve() / "a.xlsx", Reading("R&D", 3, None, ",", "cp1252", (), False))
+    marks = Marks(("id", "day"), True, "y", ("m",), (("007", "2025-03-01"),), (0.1 + 0.2,), (2**53 - 1,))
     spec = Spec(
         Inputs(
-            main, others=(Source("Pasted", text="x\r\n价格 \ud83d\n"), Source.of_file(tmp_path.resolve() / "b.csv"))
+            main,
+            more=(Source("April", text="y\n"),),
+            lookups=(Source("Items", text="id\n"),),
+            others=(Source("Pasted", text="x\r\n价格 \ud83d\n"), Source.of_file(tmp_path.resolve() / "b.csv")),
         ),
-        Roles("y", (), ("x",), "w", "", None, "model", ("id", "day"), True, ("old",)),
+        Roles("y", (), ("x",), "w", "", None, "model", ("id", "day"), True, ("old",), derived=(("z", "x / 2"),)),
         Fitting(("huber",), 2, False, 0.1 + 0.2, 7),
         WhatIf(factor=2, every=3, refit=True),
         ranges=RangeColumns((("m", "a", "b", None), ("m", "c", "d", 80.0)), (("m", "q", 0.1),), (("m", "s"),)),
         predictors=(("", 2), ("=1+1", 5)),
         corrections=(("m", "exp"),),
-        exclusions=(Exclusion(tuple(np.arange(2, 5)), '"why"\n<b>'), Exclusion((9,))),
+        exclusions=(Exclusion(tuple(np.arange(2, 5)), '"why"\n<b>', numbered_in=DIGEST), Exclusion((9,), "", marks)),
         notes="two\nlines",
     )
-    save_project(spec, [DIGEST] * 3, tmp_path / "p.regscope")
+    save_project(spec, [DIGEST] * 5, tmp_path / "p.regscope")
     assert load_project(tmp_path / "p.regscope").spec == spec
 
 
@@ -106,16 +112,22 @@ def test_a_moved_source_is_asked_for_and_keeps_its_exclusions(project, data, tmp
     assert load_project(project).missing() == [0]
     with pytest.raises(InputError, match=r"predictions\.csv, which cannot be found"):
         open_unchanged(project)
-    spec, changed = load_project(project).relocated(0, moved).checked()
-    assert (changed, run(spec, stages=()).excluded) == ([], 1)
+    relocated = load_project(project).relocated(0, moved)
+    assert (relocated.altered(), run(relocated.spec, stages=()).excluded) == ([], 1)
 
 
-def test_exclusions_never_reach_a_changed_source(project, data):
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_row_numbers_of_an_older_project_wait_for_their_file(project, data, number):
+    project, original = project.with_name(f"format-{number}.regscope"), data.read_text()
     insert_a_row(data)
-    spec, changed = load_project(project).checked()
-    assert (changed, spec.exclusions, spec.metric) == (["predictions.csv"], (), "mae")
-    with pytest.raises(InputError, match="exclusions may no longer mean the same rows"):
-        open_unchanged(project)
+    result = regscope.review(project).result
+    assert result.excluded == 0 and "exclusions_unmatched" in [finding.code for finding in result.findings]
+    save(open_unchanged(project), project)
+    assert regscope.review(project).result.excluded == 0
+    data.write_text(original)
+    save(open_unchanged(project), project)
+    insert_a_row(data)
+    assert regscope.review(project).result.placed[0].present == (6,)
 
 
 def test_a_changed_source_opens_with_a_warning_where_nothing_is_excluded(project, data):
@@ -128,22 +140,25 @@ def test_a_changed_source_opens_with_a_warning_where_nothing_is_excluded(project
     assert "predictions.csv has changed since format-1.regscope was saved" in warning
 
 
-@pytest.mark.parametrize(
-    "options", [{"sheet": "2"}, {"header_row": 2}, {"separator": ";"}, {"truth": "new.csv"}, {"model_column": "id"}]
-)
-def test_options_cannot_carry_exclusions_to_other_rows(project, options):
-    with pytest.raises(InputError, match="change which rows"):
-        regscope.review(project, **options)
+def test_an_option_that_renumbers_the_rows_keeps_the_exclusions_with_theirs(project, tmp_path):
+    (tmp_path / "more.csv").write_text("id,forest,linear\nf,1,1\n")
+    assert regscope.review(project, separator=",", append=tmp_path / "more.csv").to_frame().mae["forest"] == 1.75
+
+
+def test_options_can_mend_an_older_project_whose_file_has_other_columns(project, data):
+    data.write_text(data.read_text().replace("forest", "trees"))
+    result = regscope.review(project, predicted=["trees"]).result
+    assert result.excluded == 0 and "exclusions_unmatched" in [finding.code for finding in result.findings]
 
 
 def test_other_options_apply_over_the_exclusions(project):
     assert regscope.review(project, metric="rmse", key="ID", exclude=[2]).result.excluded == 2
 
 
-def test_another_file_keeps_the_settings_only(project, tmp_path):
+def test_another_file_keeps_the_settings_and_the_exclusions(project, tmp_path):
     spec = replace(open_unchanged(project), corrections=(("forest", "exp"),))
-    moved, roles = for_another_file(spec, tmp_path / "april.csv"), replace(spec.roles, target_column=None)
-    assert (moved.exclusions, moved.notes, moved.corrections) == ((), "", ())
+    moved, roles = for_another_file(spec, tmp_path / "april.csv"), spec.roles.choosing(target_column=None, split=None)
+    assert (moved.exclusions, moved.notes, moved.corrections) == (spec.exclusions, "", ())
     assert (moved.inputs.main.name, moved.roles, moved.requirements) == ("april.csv", roles, ("mae<=2",))
 
 

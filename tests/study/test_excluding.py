@@ -8,13 +8,13 @@ import pytest
 from scipy import stats
 
 from regscope.analysis.outliers.flags import flag
+from regscope.base.cache import Cache
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.metrics.registry import METRICS
 from regscope.metrics.sample import all_but, subset
 from regscope.metrics.terms import MOST_RUNS
 from regscope.project.overrides import build_spec
 from regscope.reports.json import as_json
-from regscope.study.cache import Cache
 from regscope.study.spec import Exclusion
 from tests.core_support import FIRST_ROW, ORACLES, ordinary, run, sample_of, values_of
 

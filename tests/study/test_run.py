@@ -18,6 +18,7 @@ from regscope.analysis.uncertainty.comparison import (
     COMPARISON,
 )
 from regscope.base import parallel
+from regscope.base.cache import Cache
 from regscope.base.progress import Cancelled, Job
 from regscope.chapters.contents import PAGE_STAGES
 from regscope.data.range_columns import RangeColumns
@@ -27,7 +28,6 @@ from regscope.metrics.parameters import Parameters
 from regscope.project.examples import house_prices, salaries
 from regscope.project.overrides import build_spec
 from regscope.reports.json import as_json
-from regscope.study.cache import Cache
 from regscope.study.spec import Exclusion, Spec
 from tests.core_support import ordinary, run
 

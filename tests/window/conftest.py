@@ -27,8 +27,13 @@ def answers(monkeypatch):
         queue.asked.append(text)
         return queue.popleft()
 
-    for name in ("choose", "file_to_open", "file_to_save"):
+    def paths(parent, text):
+        chosen = answer(parent, text)
+        return chosen if isinstance(chosen, list) else [chosen] * (chosen is not None)
+
+    for name in ("choose", "file_to_open", "folder_to_open", "file_to_save"):
         monkeypatch.setattr(prompts, name, answer)
+    monkeypatch.setattr(prompts, "files_to_open", paths)
     return queue
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from regscope.window.columns.table import ROLE
 from regscope.window.files.report_dialog import ReportDialog
 from regscope.window.workspace import PAGES
 
@@ -127,6 +128,29 @@ class Driver:
         for index, pages in enumerate(PAGES.values()):
             if self.workspace.tabs.isTabVisible(index):
                 yield from map(self.show, pages)
+
+    def columns(self, tab="Roles"):
+        """Open the Columns screen, unless it is open, and click through to one of its parts."""
+        if self.dialog is None:
+            self.press("Columns…")
+        tabs = self.dialog.tabs
+        self.click(tabs, tabs.tabRect([tabs.tabText(at) for at in range(tabs.count())].index(tab)).center())
+        return self.dialog
+
+    def assign(self, column, *entries):
+        """Click a column's role, then the entries of its menu."""
+        table = self.columns().table
+        self.click_cell(table, [line.name for line in table.cells.lines].index(column), ROLE)
+        menu = QApplication.activePopupWidget()
+        for text in entries:
+            (action,) = [action for action in menu.actions() if action.text() == text]
+            self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+            menu = action.menu()
+        self.settle()
+
+    def roles(self):
+        """As the Columns screen shows them."""
+        return {line.name: ", ".join(line.roles) for line in self.dialog.table.cells.lines}
 
     def exclude_selected(self, reason=""):
         self.command("Exclude Selected Rows")

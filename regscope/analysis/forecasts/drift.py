@@ -104,7 +104,7 @@ def drifts(scoring: Scoring, estimates: Estimates, independent: bool) -> Drifts 
     with np.errstate(all="ignore"):
         if len(positions) < FEWEST_ROWS or not (trends := Trends(cohort, positions, times, independent)).can_tell:
             return None
-        found = scoring.by_model(lambda sample: None if sample.name in cohort.in_sample else trends.drift(sample))
+        found = scoring.by_model(lambda sample: None if cohort.models[sample.name].in_sample else trends.drift(sample))
     return Drifts(column, found, dataset.forecast is not None)
 
 

@@ -69,7 +69,7 @@ def _against(scoring: Scoring, metric: Metric, independent: bool, season: int) -
     gaps = gaps_over(naive, models, metric)
     if counted_rows(sample) < FEWEST_ROWS_FOR_A_VERDICT:
         gaps = {name: Gap(gap.value, None) for name, gap in gaps.items()}
-    gaps |= {name: Gap(gaps[name].value, None) for name in cohort.in_sample if name in gaps}
+    gaps |= {name: Gap(gaps[name].value, None) for name in gaps if cohort.models[name].in_sample}
     values = {name: own.estimate.value for name, own in models.items()}
     return AgainstNaive(len(actuals), naive.estimate.value, values, gaps, season)
 

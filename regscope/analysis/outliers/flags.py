@@ -142,7 +142,7 @@ def _flag_all(scoring: Scoring, cutoff: float) -> dict[str, Flags]:
     cohort = scoring.cohort
 
     def of_model(sample: Sample) -> Flags:
-        if cohort.held_out is None or sample.name in cohort.lines or not cohort.dataset.roles.split:
+        if cohort.held_out is None or cohort.models[sample.name].is_fit or not cohort.dataset.roles.split:
             return flag(cohort.whole[sample.name], cutoff)
         # The training part is here for a fit's sake, and a given model may have memorised it.
         found = flag(sample, cutoff)

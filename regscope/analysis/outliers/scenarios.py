@@ -89,7 +89,7 @@ def outcome(cohort: Cohort, move: Move, sign: int, refit: bool, metrics: Sequenc
     displaced = move.displaced(actuals.values[positions], sign)
     if refit and lines:
         values = move.apply(cohort.whole_actuals.values, sign)
-        lines = {name: cohort.fit(cohort.methods[name], values) for name in lines}
+        lines = {name: cohort.fit(cohort.models[name].method, values) for name in lines}
 
     @cache
     def moved() -> Actuals:

@@ -70,7 +70,7 @@ def compare(scoring: Scoring, estimates: Estimates, metric: Metric) -> Compariso
     obstacle: Obstacle = ""
     if counted_rows(leader) < FEWEST_ROWS_FOR_A_VERDICT:
         obstacle = "few_rows"
-    elif leader.name in scoring.cohort.in_sample:
+    elif scoring.cohort.models[leader.name].in_sample:
         obstacle = "in_sample"
     elif len(ranked) < sum(metric.tier != "range" or own.ranges is not None for own in samples.values()):
         obstacle = "undefined"

@@ -39,14 +39,14 @@ def against_incumbent(scoring: Scoring, estimates: Estimates, metric: Metric, ve
     enough_rows = counted_rows(cohort.scored[incumbent]) >= FEWEST_ROWS_FOR_A_VERDICT
     gaps = {}
     for name, gap in gaps_over(field.pop(incumbent), field, metric).items():
-        is_fair = enough_rows and (name if gap.value > 0 else incumbent) not in cohort.in_sample
+        is_fair = enough_rows and not cohort.models[name if gap.value > 0 else incumbent].in_sample
         gaps[name] = gap if is_fair else Gap(gap.value, None)
     return Versus(incumbent, gaps)
 
 
 def _findings(found: Versus | None) -> Iterator[Finding]:
     if found is not None and not found.is_scored:
-        text = f"The incumbent {found.model} is not among the scored models, so nothing is compared with it."
+        text = f"The incumbent {found.model} is not among the ranked models, so nothing is compared with it."
         yield Finding("incumbent_not_scored", text)
 
 

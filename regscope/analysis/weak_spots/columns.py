@@ -15,10 +15,11 @@ from regscope.base.arrays import Bools, Codes, Floats, Ints, bin_codes
 from regscope.base.lazy import lazy
 from regscope.base.progress import checkpoint
 from regscope.data import vocabulary
-from regscope.data.assembly.conditions import Among, Beyond, Condition, spelled
-from regscope.data.guessing.dependence import plainly_distinct
-from regscope.data.guessing.hidden import is_hidden
+from regscope.data.infer.dependence import plainly_distinct
+from regscope.data.infer.hidden import is_hidden
+from regscope.data.selection.conditions import Among, Beyond, Condition, spelled
 from regscope.data.tables.column_view import ColumnView
+from regscope.data.tables.fields import FormulaField
 from regscope.data.values import numerals
 from regscope.data.values.calendar import HOUR, WEEKDAY
 
@@ -93,6 +94,14 @@ def candidate_names(cohort: Cohort) -> list[str]:
     dataset = cohort.dataset
     taken = {dataset.actual_name, *dataset.predictions, *dataset.side_targets}
     taken.update(*dataset.side_targets.values())
+
+    # A formula of the actual, such as an error in money, would explain the errors by themselves.
+    actual = set(dataset.view(dataset.roles.actual or "").field.inputs)
+    taken.update(
+        name
+        for name, view in dataset.views.items()
+        if isinstance(view.field, FormulaField) and actual & set(view.field.inputs)
+    )
 
     if dataset.roles.cluster and names_subjects(cohort):
         taken.add(dataset.roles.cluster)

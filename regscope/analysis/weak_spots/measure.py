@@ -9,7 +9,7 @@ import numpy as np
 from regscope.analysis.weak_spots.evidence import Kind
 from regscope.base.arrays import Bools, Floats, Ints, bin_codes
 from regscope.base.formatting import brief, listing
-from regscope.data.assembly.conditions import Beyond, Condition
+from regscope.data.selection.conditions import Beyond, Condition
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import score

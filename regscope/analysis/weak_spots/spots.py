@@ -14,8 +14,8 @@ from regscope.analysis.weak_spots.search import LEAST_ROWS, Candidate, Search
 from regscope.base.arrays import Bools, Floats
 from regscope.base.errors import InputError
 from regscope.base.findings import Finding
-from regscope.data.assembly.conditions import Condition, parse_condition
-from regscope.data.assembly.dataset import Dataset
+from regscope.data.build.dataset import Dataset
+from regscope.data.selection.conditions import Condition, parse_condition
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
 

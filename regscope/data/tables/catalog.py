@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
+from copy import copy
 
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.data import vocabulary
+from regscope.data.names import fold
 from regscope.data.tables.fields import DateField, Field, PartField
 from regscope.data.tables.table import Table
 from regscope.data.values.calendar import CalendarPart, part_named
-from regscope.data.vocabulary import fold
+
+
+class UnknownColumn(InputError):
+    """No table has a column of that name."""
 
 
 class Catalog:
-    def __init__(self, tables: Sequence[Table], has_truth: bool) -> None:
+    def __init__(self, tables: Sequence[Table], has_truth: bool, ignored: Collection[str] = ()) -> None:
         self.tables = tuple(tables)
         self.truth = 1 if has_truth else 0  # the place of the table that holds the actuals
         self.predicting = [place for place in range(len(tables)) if not (has_truth and place == 1)]
-        labels = _file_labels(tables)
+        labels = file_labels(tables)
         shared = Counter(name for place in self.predicting for name in set(map(fold, tables[place].cells)))
         self.fields: list[Field] = []
         earlier: set[str] = set()
@@ -34,13 +39,26 @@ class Catalog:
             earlier.update(map(fold, table.cells))
         self._parts: dict[str, PartField] = {}
         self._dates: dict[str, DateField] = {}
-        self._named: dict[tuple[int, str], list[Field]] = defaultdict(list)
+        self._named: dict[tuple[int, str], list[Field]] = {}
         for field in self.fields:
             for name in {fold(field.name), fold(field.own_name), fold(field.heading)} - {""}:
-                self._named[field.place, name].append(field)
+                self._named.setdefault((field.place, name), []).append(field)
+        self.ignored = {field for name in ignored for field in self.matching(name, range(len(tables)))}
+        # The columns that a rule may give a role. Those looked up or worked out have only what they are given.
+        self.candidates = dict.fromkeys(
+            field for field in self.fields if field not in self.ignored and field.own_name not in field.table.looked_up
+        )
+
+    def with_field(self, field: Field) -> Catalog:
+        """A copy that also has a column which is worked out."""
+        wider = copy(self)
+        wider.fields = [*self.fields, field]
+        wider._named = {**self._named, (field.place, fold(field.name)): [field]}
+        return wider
 
     def within(self, place: int) -> list[Field]:
-        return [field for field in self.fields if field.place == place]
+        """The candidates of one table."""
+        return [field for field in self.candidates if field.place == place]
 
     def matching(self, name: str, places: Sequence[int]) -> list[Field]:
         """The column of that name in each of these tables that has one."""
@@ -65,6 +83,12 @@ class Catalog:
         if named := part_named(name):
             return self._part(named[0], self.find(named[1], first))
         raise self.unknown(name, range(len(self.tables)))
+
+    def find_or_none(self, name: str, first: int = 0) -> Field | None:
+        try:
+            return self.find(name, first)
+        except UnknownColumn:
+            return None
 
     def date_of(self, parts: Sequence[Field]) -> DateField:
         name, first = DateField.name_for(parts), parts[0]
@@ -93,13 +117,13 @@ class Catalog:
             for place in places
         ]
         hint = "If those are not its column names, use --header-row N." if self._looks_misread(places) else ""
-        return InputError(f'There is no column "{name}". {" ".join(lists)}', hint)
+        return UnknownColumn(f'There is no column "{name}". {" ".join(lists)}', hint)
 
     def _looks_misread(self, places: Sequence[int]) -> bool:
         return any(self.tables[place].reading.header_row not in (None, 1) for place in places)
 
 
-def _file_labels(tables: Sequence[Table]) -> list[str]:
+def file_labels(tables: Sequence[Table]) -> list[str]:
     """Each file's name, with its sheet, its folder or a number where the name is not enough."""
     sources = [table.source for table in tables]
     for labels in (

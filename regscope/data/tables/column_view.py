@@ -13,13 +13,13 @@ from regscope.base.arrays import Bools, Floats, Ints, renumbered
 from regscope.base.errors import InputError
 from regscope.base.parallel import abandon_on_cancel
 from regscope.base.progress import checkpoint
+from regscope.data.names import fold
 from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.fields import Field, PartField
 from regscope.data.tables.keys import dense
 from regscope.data.values import arrow, dates
 from regscope.data.values.arrow import Strings
 from regscope.data.values.calendar import CalendarPart, telling_parts
-from regscope.data.vocabulary import fold
 
 Picks = Ints | slice  # a slice spares a clean file every copy; -1 says that the table has no such row
 

@@ -48,6 +48,16 @@ class Field:
         """The table's own columns that it is made of."""
         return (self,)
 
+    @property
+    def inputs(self) -> tuple[Field, ...]:
+        """The columns of the files that its values are worked out from."""
+        return self.sources
+
+    @property
+    def counts_rows(self) -> bool:
+        """An index that a tool added, which says nothing about which row is which in another file."""
+        return self.is_index or vocabulary.is_row_counter(self.heading)
+
     @cached_property
     def is_id(self) -> bool:
         return self.is_index or vocabulary.is_id(self.heading)
@@ -97,7 +107,7 @@ class Field:
 
 
 @dataclass(frozen=True, eq=False)
-class _Derived(Field):
+class Derived(Field):
     """Nothing is computed until it is used."""
 
     @property
@@ -124,7 +134,7 @@ class _Derived(Field):
 
 
 @dataclass(frozen=True, eq=False)
-class PartField(_Derived):
+class PartField(Derived):
     """A calendar part of a date column, by the file's own clock."""
 
     dated: Field
@@ -157,7 +167,7 @@ class PartField(_Derived):
 
 
 @dataclass(frozen=True, eq=False)
-class DateField(_Derived):
+class DateField(Derived):
     """The date that a year and finer columns give together. It is blank where they give none."""
 
     parts: tuple[Field, ...]  # the year; a quarter, a month or a week; then any day, hour and minute
@@ -183,6 +193,19 @@ class DateField(_Derived):
 
     def _worked_out(self) -> Cells:
         return date_cells(split_dates.joined_seconds(self.unit, self.counts))
+
+
+@dataclass(frozen=True, eq=False)
+class FormulaField(Derived):
+    values: Floats  # for each row of its table
+    operands: tuple[Field, ...]
+
+    @property
+    def inputs(self) -> tuple[Field, ...]:
+        return tuple(dict.fromkeys(column for operand in self.operands for column in operand.inputs))
+
+    def _worked_out(self) -> Cells:
+        return Cells(len(self.values), self.values, kind="number")
 
 
 def _counts(field: Field) -> Floats:

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regscope.base.arrays import Floats, Ints, renumbered
+from regscope.base.arrays import Bools, Floats, Ints, renumbered
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing, row_listing
 from regscope.base.parallel import spans
-from regscope.base.progress import announce
+from regscope.base.progress import announce, checkpoint
 from regscope.data.tables.fields import Field
 from regscope.data.tables.number_keys import by_value
 from regscope.data.tables.table import Table
@@ -189,6 +189,25 @@ def _without_repeated_hour(codes: Codes, key: Key) -> Codes:
     return Codes(codes.of, size, clock_repeats=True)
 
 
+def combinations(coder: Coder, fields: Sequence[Field], rows: Ints, within: Ints | None = None) -> Ints:
+    """Dense codes of what these rows hold in the fields, `within` earlier codes. A blank is a value like any other."""
+    codes = np.zeros(len(rows), np.int32) if within is None else within
+    for field in fields:
+        checkpoint()
+        column = coder.codes([[field]])
+        codes = dense(codes.astype(np.int64) * (column.size + 1) + column.of[0][rows] + 1)[0]
+    return codes
+
+
+def group_count(codes: Ints) -> int:
+    """How many groups dense codes make."""
+    return int(codes.max(initial=-1)) + 1
+
+
+def agree(first: Floats, second: Floats) -> Bools:
+    return np.isclose(first, second, rtol=1e-6, atol=0, equal_nan=True)  # one may have gone through float32
+
+
 def occurrences(codes: Ints) -> Ints:
     """How many earlier rows have the same code."""
     order = np.argsort(codes, kind="stable")
@@ -208,7 +227,6 @@ def repeat_error(fields: Sequence[Field], positions: Ints) -> InputError:
     values = listing(f'{field.own_name} "{field.cells.texts_at(positions[:1])[0].strip()}"' for field in fields)
     rows = row_listing(table.numbers(positions[:5]).tolist(), len(positions))
     return InputError(
-        f"{table.source.name} has a duplicate key: {values} stands in {rows}. "
-        "Remove the repeats, or add a key column that tells them apart.",
-        "--key may be given more than once.",
+        f"{table.source.name} has a duplicate key: {values} stands in {rows}. Add a key column that tells them apart.",
+        "--key may be given more than once. For a table that many rows share, use --lookup.",
     )

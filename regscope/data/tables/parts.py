@@ -1,4 +1,4 @@
-"""A table that is stored as a folder of parts, as Spark, Dask, Polars and Arrow write it."""
+"""The files of a folder: the parts of one table, as Spark, Dask, Polars and Arrow write it, or tables of their own."""
 
 import os
 import re
@@ -7,10 +7,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from regscope.base.errors import InputError
+from regscope.data.suffixes import SUFFIXES
 
 _PART = re.compile(r"part[-.]\d.*|part-[rm]-\d.*|[0-9a-f]{32}-\d+\.parquet", re.IGNORECASE)
 _DATA = re.compile(r".*\.(?:parquet|pq|feather|arrow|ipc|csv|tsv|json|jsonl|ndjson)(?:\.gz)?|\d+_\d+", re.IGNORECASE)
 _PARTITION = re.compile(r"[^=]+=.*")
+_NO_DATA = re.compile(r"[._]|~\$|(?:readme|licen[cs]e|notes?)\.", re.IGNORECASE)  # Excel locks a file with ~$name
 _MARKERS = ("_SUCCESS", "_metadata", "_common_metadata")
 _LOGS = ("_delta_log", ".hoodie")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -29,6 +31,27 @@ def parts_of(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: [_by_number(name) for name in file.relative_to(folder).parts])
 
 
+def separate_files(folder: Path) -> list[Path]:
+    """The data files of a folder that is no table in parts, or else those of its subfolders. In the order of names."""
+    if parts_of(folder) or any((folder / name).is_dir() for name in (*_LOGS, "_temporary")):
+        return []
+    for pattern in ("*", "*/*"):
+        files = [
+            file
+            for file in folder.glob(pattern)
+            if file.suffix.lower() in SUFFIXES and file.is_file()
+            if not any(map(_NO_DATA.match, file.relative_to(folder).parts))
+        ]
+        if files:
+            return sorted(files, key=lambda file: [_by_number(name) for name in file.relative_to(folder).parts])
+    return []
+
+
+def files_of(path: Path) -> list[Path]:
+    """Every file that is read for this file or folder."""
+    return (parts_of(path) or separate_files(path)) if path.is_dir() else [path]
+
+
 def checked_parts(folder: Path, name: str) -> list[Path]:
     """The parts that hold anything, or the reason why the folder is not one table."""
     if any((folder / log).is_dir() for log in _LOGS):
@@ -39,7 +62,7 @@ def checked_parts(folder: Path, name: str) -> list[Path]:
         raise InputError(f"{name} is incomplete: the job that writes it has not finished.")
     parts = parts_of(folder)
     if not parts:
-        raise InputError(f"{name} is a folder that does not hold the parts of one table. Choose a file in it.")
+        raise InputError(f"{name} is a folder that holds no data file.")
     if not (filled := [part for part in parts if part.stat().st_size]):
         raise InputError(f"{name} is empty.")
     return filled

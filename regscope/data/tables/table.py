@@ -15,7 +15,7 @@ from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.data.source import Reading, Source
 from regscope.data.tables.digest import digest_of
-from regscope.data.tables.parts import parts_of
+from regscope.data.tables.parts import files_of
 from regscope.data.values.cells import Cells, Kind
 from regscope.data.values.conventions import Evidence
 
@@ -57,11 +57,13 @@ def column_names(written: Sequence[str]) -> list[str]:
 
 
 class Version:
-    """A file as it stood when it was read."""
+    """A file or a folder as it stood when it was read."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._stamp = _stamp(source.path)
+        self._digest: str | None = None
+        self._lock = threading.Lock()
 
     def is_stale(self) -> bool:
         return _stamp(self._source.path) != self._stamp
@@ -70,12 +72,21 @@ class Version:
         if self.is_stale():
             raise InputError(f"{self._source.name} has changed or moved since it was opened. Load it again.")
 
+    def digest(self) -> str:
+        with self._lock:
+            if self._digest is None:
+                self.check()
+                digest = digest_of(self._source)
+                self.check()
+                self._digest = digest
+            return self._digest
+
 
 def _stamp(path: Path | None) -> list[tuple[Path, int, int]] | None:
     if path is None:
         return None
     try:
-        statuses = [(file, file.stat()) for file in (parts_of(path) if path.is_dir() else [path])]
+        statuses = [(file, file.stat()) for file in files_of(path)]
     except OSError:
         return None
     return [(file, status.st_size, status.st_mtime_ns) for file, status in statuses]
@@ -88,6 +99,7 @@ class Numbering:
     own: Ints  # ascending, one for each position
     of_kinds: Sequence[Ints]  # those of the actual's and each forecast's cell, which stand for the same position
     stride: int
+    rule: str = ""  # in words, where it is another
 
 
 @dataclass(eq=False, repr=False)
@@ -109,8 +121,8 @@ class Table:
     hidden: frozenset[str] = frozenset()  # the columns that a sheet hides
     column_numbers: Mapping[str, int] = field(default_factory=dict)  # in the sheet, from 1
     numbering: Numbering | None = None
-    _digest: str | None = field(default=None, init=False)
-    _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
+    file_column: str = ""  # of several files as one table, says which each row is from
+    looked_up: Mapping[str, str] = field(default_factory=dict)  # the columns from a lookup table, each with its name
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -137,19 +149,18 @@ class Table:
     def numbering_rule(self) -> str:
         if self.numbering is None:
             return f"Rows are numbered as in a spreadsheet, and its data starts at row {self.first_row}."
+        if self.numbering.rule:
+            return self.numbering.rule
         if (stride := self.numbering.stride) == 1:
             return "Only the rows of actuals and forecasts are observations."
         first = int(self.numbering.own[0])
         return f"Each cell has a number: {first} means row {first // stride}, column {first % stride}."
 
-    def is_stale(self) -> bool:
-        return self.version.is_stale()
 
-    def digest(self) -> str:
-        with self._lock:
-            if self._digest is None:
-                self.version.check()
-                digest = digest_of(self.source)
-                self.version.check()
-                self._digest = digest
-            return self._digest
+@dataclass(frozen=True, eq=False, repr=False)
+class Files:
+    """What was read for one Source: a table or, for a folder of separate files, one for each."""
+
+    source: Source
+    version: Version
+    tables: tuple[Table, ...]

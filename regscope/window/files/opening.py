@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,26 +11,38 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QSettings, Signal, Slot
 from PySide6.QtWidgets import QApplication, QWidget
 
+from regscope.base.cache import Cache
 from regscope.base.errors import InputError, Question
 from regscope.base.formatting import listing
 from regscope.base.options import changed
-from regscope.data.source import Inputs, Source
+from regscope.data.names import fold
+from regscope.data.range_columns import RangeColumns
+from regscope.data.source import Inputs, Purpose, Roles, Source
 from regscope.data.tables.parts import folder_of
-from regscope.project.editing import joined_with, without_columns
+from regscope.project.editing import with_source, without_columns
 from regscope.project.examples import Example
 from regscope.project.overrides import build_spec, with_options
 from regscope.study.spec import PROJECT_SUFFIX, Spec
+from regscope.window.files import memory
 from regscope.window.state.document import Document, EarlierReview
 from regscope.window.state.session import Request, Session
 from regscope.window.widgets import prompts
 from regscope.window.widgets.status import Banner, Offers
 
 if TYPE_CHECKING:
-    from regscope.data.tables.table import Table
+    from regscope.data.tables.table import Files
     from regscope.project.storage import Project
 
 MOST_RECENT = 10
-OPEN_ALONE, AS_PREDICTIONS, AS_TRUTH = "Open it by itself", "Join its predictions", "Join its actuals"
+OPEN_ALONE, AS_ROWS, AS_TRUTH = "Open it by itself", "Add rows", "Add actuals"
+AS_PREDICTIONS, AS_LOOKUP = "Add predictions", "Look up columns"
+PURPOSES: dict[str, Purpose] = {
+    AS_ROWS: "rows",
+    AS_TRUTH: "actuals",
+    AS_PREDICTIONS: "predictions",
+    AS_LOOKUP: "lookup",
+}
+NO_TRUTH = "Each has its own"
 ALL_PARTS, ONE_PART = "Open all parts", "Open only this part"
 
 
@@ -45,6 +58,7 @@ class Opening(QObject):
         session.requested.connect(self._withdraw_refusal)
         session.opened.connect(self._note_opened)
         session.failed.connect(self._explain)
+        session.columns_wanted.connect(lambda tab: self.show_columns(tab=tab))
 
     @property
     def recent(self) -> list[Path]:
@@ -57,8 +71,15 @@ class Opening(QObject):
         self.recent_changed.emit()
 
     def choose_file(self) -> None:
-        if path := self._table_to_open("Open"):
+        paths = prompts.files_to_open(self._window, "Open")
+        if len(paths) > 1:
+            self.drop(paths)
+        elif paths and (path := self._whole_table(paths[0])):
             self.open_path(path)
+
+    def choose_folder(self) -> None:
+        if folder := prompts.folder_to_open(self._window, "Open a folder of files"):
+            self.open_path(folder)
 
     def open_path(self, path: Path, options: Mapping[str, Any] | None = None) -> None:
         if not self._may_leave():
@@ -95,21 +116,23 @@ class Opening(QObject):
         elif len(paths) == 1:
             self.join(paths[0], [OPEN_ALONE])
         else:
-            self._open_joined(paths)
+            self._session.worker.submit(
+                "drop", partial(_have_the_same_columns, paths), partial(self._open_several, paths)
+            )
 
     def choose_file_to_join(self) -> None:
-        if path := self._table_to_open("Join another file"):
+        if path := self._table_to_open("Add a file"):
             self.join(path, [])
 
     def join(self, path: Path, other_answers: Sequence[str]) -> None:
         spec = self._session.spec
         asked = f"{spec.inputs.main.name} is open. What is {path.name} for?"
-        answer = prompts.choose(self._window, asked, [*other_answers, AS_PREDICTIONS, AS_TRUTH])
+        answer = prompts.choose(self._window, asked, [*other_answers, *PURPOSES])
         if answer == OPEN_ALONE:
             self.open_path(path)
         elif answer is not None:
             self._banner.hide()
-            joined = joined_with(spec, Source.of_file(path), as_truth=answer == AS_TRUTH)
+            joined = with_source(spec, Source.of_file(path), PURPOSES[answer])
             self._session.edit(inputs=joined.inputs, roles=joined.roles, fitting=joined.fitting)
 
     def reuse_settings(self) -> None:
@@ -121,64 +144,73 @@ class Opening(QObject):
         elif path and self._may_leave():
             spec, result = self._session.settled_spec, self._session.result
             assert result is not None
-            decided = {"exclusions": spec.exclusions, "corrections": spec.corrections, "notes": spec.notes}
+            spec = replace(spec, exclusions=result.identified(spec.exclusions))
+            decided = {"corrections": spec.corrections, "notes": spec.notes}
             earlier = EarlierReview(spec.inputs.main.name, result.scores, listing(k for k, v in decided.items() if v))
             self._open(for_another_file(spec, path), Document(earlier=earlier))
 
     def reload(self) -> None:
-        """Read the files again. Exclusions survive only if the content of no file has changed."""
+        """Read the files again. Exclusions follow their rows."""
         from regscope.project.storage import Project
 
-        session = self._session
-        assert session.result is not None and session.document is not None
-        tables = session.result.dataset.tables
-        if not any(table.is_stale() for table in tables):
+        session, result, old = self._session, self._session.result, self._session.document
+        assert result is not None and old is not None
+        if not result.dataset.stale_sources:
             self._banner.say("Nothing has changed on disk.")
-        elif not session.spec.exclusions or self._may_leave():
-            project = Project(session.spec_to_keep, tuple(map(_digest_as_read, tables)))
-            document = Document(session.document.project, session.has_unsaved_work, stored=session.document.stored)
-            self._open_checked(project, document, "it was read", {})
+            return
+        spec = replace(session.spec_to_keep, exclusions=result.identified(session.spec_to_keep.exclusions))
+        project = Project(spec, tuple(map(_digest_as_read, result.dataset.files)))
+        self._open_checked(
+            project, Document(old.project, session.has_unsaved_work, stored=old.stored), "it was read", {}
+        )
 
     def notice_changes(self) -> None:
         """Say once that the numbers are no longer those of the file, as after it is mended in a spreadsheet."""
         result = self._session.result
         if result is None or self._change_is_told or self._session.is_loading:
             return
-        if stale := [table.source.name for table in result.dataset.tables if table.is_stale()]:
+        if stale := result.dataset.stale_sources:
             self._change_is_told = True
             told = f"{_have(stale)} changed or moved on disk. The numbers are still those from before."
             self._banner.say(told, {"Reload": self.reload})
 
-    def review_reading(self, request: Request | None = None, problem: InputError | None = None) -> None:
-        """Show the preview, for the open review or for one that could not be opened."""
-        from regscope.window.files.reading_dialog import ReadingDialog
+    def show_columns(self, request: Request | None = None, tab: str = "Roles") -> None:
+        """For the open review, or for one that could not be opened."""
+        from regscope.window.columns.screen import ColumnsScreen
 
         session = self._session
         if request is None and session.is_loading:
-            session.cancel()  # or it would replace the review that the dialog is about
+            session.cancel()  # or it would replace the review that the screen is about
         document, spec = (request.document, request.spec) if request else (session.document, session.spec)
         assert document is not None
-        ReadingDialog(self._window, session, document, spec, problem).open()
+        screen = ColumnsScreen(self._window, session, document, spec, tab)
+        screen.corrected.connect(memory.remember)
+        screen.open()
 
     def _table_to_open(self, title: str) -> Path | None:
-        """The dialog cannot choose a folder, so one of its parts may stand for it."""
         path = prompts.file_to_open(self._window, title)
-        if path is None or (folder := folder_of(path)) is None:
+        return path and self._whole_table(path)
+
+    def _whole_table(self, path: Path) -> Path | None:
+        """One of a table's parts may stand for its folder."""
+        if (folder := folder_of(path)) is None:
             return path
         asked = f"{path.name} is one part of the table in {folder.name}."
         return {ALL_PARTS: folder, ONE_PART: path}.get(prompts.choose(self._window, asked, [ALL_PARTS, ONE_PART]) or "")
 
-    def _open_joined(self, paths: Sequence[Path]) -> None:
+    def _open_several(self, paths: Sequence[Path], are_alike: bool) -> None:
         names = [path.name for path in paths]
         names = names if len(set(names)) == len(names) else list(map(str, paths))
-        name = prompts.choose(self._window, "These files will be joined. Which holds the actuals?", names)
+        asked = "These files have different columns. Which holds the actuals?"
+        name = NO_TRUTH if are_alike else prompts.choose(self._window, asked, [*names[:MOST_RECENT], NO_TRUTH])
         if name and self._may_leave():
             sources = [Source.of_file(path) for path in paths]
-            truth = sources.pop(names.index(name))
-            self._open(Spec(Inputs(sources[0], truth, tuple(sources[1:]))))
+            truth = None if name == NO_TRUTH else sources.pop(names.index(name))
+            main, *rest = sources
+            self._open(Spec(Inputs(main, truth, tuple(rest)) if truth else Inputs(main, more=tuple(rest))))
 
     def _open_checked(self, project: Project, document: Document, since: str, options: Mapping[str, Any]) -> None:
-        """Ask for the files that have moved, and compare all with their hashes before any row is excluded."""
+        """Ask for the files that have moved, and say which have changed."""
         is_saved = document.project is not None
         for index in project.missing():
             source = project.spec.inputs.sources[index]
@@ -190,20 +222,35 @@ class Opening(QObject):
             document.unsaved |= is_saved
 
         def check() -> Spec:
-            spec, altered = project.checked()
-            if altered:
+            if altered := project.altered():
                 document.remark = f"{_have(altered)} changed since {since}. The numbers are those of the new content."
-                if project.spec.exclusions:
-                    document.remark += " The exclusions are not applied, as they may now mean other rows."
                 document.unsaved |= is_saved
-            return with_options(spec, options)
+            return with_options(project.spec, options)
 
         self._banner.hide()
         self._session.open_checked(project.spec, document, check)
 
     def _open(self, spec: Spec, document: Document | None = None) -> None:
         self._banner.hide()
-        self._session.open(spec, document)
+        known, inputs = memory.corrections(), spec.inputs
+        if not known or spec != Spec(inputs) or inputs.truth or inputs.others:
+            self._session.open(spec, document)
+            return
+        opened = document or Document()
+        opened.cache = cache = Cache()
+
+        def recall() -> Spec:
+            recalled = memory.recalled(spec, known, cache)
+            opened.is_recalled = recalled is not spec
+            return recalled
+
+        self._session.open_checked(spec, opened, recall)
+
+    def _forget_correction(self) -> None:
+        result = self._session.result
+        assert result is not None
+        memory.forget(result.dataset.files[0].tables[0].cells)
+        self._session.edit(roles=Roles(), ranges=RangeColumns())
 
     @Slot()
     def _note_opened(self) -> None:
@@ -214,25 +261,28 @@ class Opening(QObject):
             self.remember(path)
         if document.remark:
             self._banner.say(document.remark)
+        elif document.is_recalled:
+            told = "The columns have the roles that you gave them in a file with the same headings."
+            self._banner.say(told, {"Columns…": self.show_columns, "Forget that": self._forget_correction})
 
     @Slot(object, object)
     def _explain(self, error: Exception, request: Request | None) -> None:
         if not isinstance(error, InputError):
             self._banner.report(error)
         elif request is not None and isinstance(error, Question):
-            self.review_reading(request, error)
+            self.show_columns(request)
         else:
-            self._banner.report(error, self._ways_out(request, error) if request else {})
+            self._banner.report(error, self._ways_out(request) if request else {})
             self._refusal = self._banner.message.text()
 
-    def _ways_out(self, request: Request, error: InputError) -> Offers:
+    def _ways_out(self, request: Request) -> Offers:
         session, spec, document = self._session, request.spec, request.document
         is_open = document is session.document
         if is_open and spec.inputs == document.spec.inputs:
             return {}
         if not all(source.path is None or source.path.exists() for source in spec.inputs.sources):
             return {}
-        offers = {"Reading options…": partial(self.review_reading, request, error)}
+        offers = {"Columns…": partial(self.show_columns, request)}
         if not is_open:
             document.cache = None  # the file may be mended before it is tried again
             if spec.scope.where:
@@ -253,8 +303,22 @@ def _have(names: Sequence[str]) -> str:
     return f"{listing(names)} {'has' if len(names) == 1 else 'have'}"
 
 
-def _digest_as_read(table: Table) -> str:
+def _have_the_same_columns(paths: Sequence[Path]) -> bool:
+    """Apart from periods across them, and from columns that only some files add."""
+    from regscope.data.infer.headings import is_period
+    from regscope.data.readers.load import preview
+
     try:
-        return table.digest()
+        first, *others = (
+            {fold(name) for name in preview(Source.of_file(path), 1).columns if not is_period(name)} for path in paths
+        )
+    except InputError:
+        return True  # opening them will say what is wrong
+    return all(names == first or (len(names & first) > 2 and (names <= first or first <= names)) for names in others)
+
+
+def _digest_as_read(files: Files) -> str:
+    try:
+        return files.version.digest()
     except InputError:
         return ""  # it changed before it could be hashed

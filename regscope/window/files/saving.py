@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from regscope.base.errors import InputError
 from regscope.project.editing import with_work_of
 from regscope.qt.literal import label
-from regscope.study.spec import PROJECT_SUFFIX, Spec
+from regscope.study.spec import PROJECT_SUFFIX
 from regscope.window.state.document import Document
 from regscope.window.state.session import PREPARE, Session
 from regscope.window.widgets import prompts
@@ -97,11 +97,12 @@ class Saving(QObject):
         try:
             if path == document.project and path.is_file() and (theirs := _readable(path)) != document.stored:
                 asked = f"{path.name} has been changed since you opened it, perhaps in another window."
-                answers = [KEEP_BOTH] if self._means_the_same_rows(theirs) else []
+                answers = [KEEP_BOTH] if theirs is not None else []
                 answer = prompts.choose(self._window, asked, [*answers, ELSEWHERE, REPLACE])
                 if answer in (None, ELSEWHERE):
                     return answer == ELSEWHERE and self.save(ask=True, leaving=True)
                 if answer == KEEP_BOTH and theirs is not None:
+                    spec = replace(spec, exclusions=result.identified(spec.exclusions))
                     spec = with_work_of(spec, theirs.spec, document.stored.spec if document.stored else None)
             save_review(spec, result, path)
             document.stored = load_project(path)
@@ -114,17 +115,6 @@ class Saving(QObject):
         self.saved.emit(path)
         session.changed.emit()
         return True
-
-    def _means_the_same_rows(self, theirs: Project | None) -> bool:
-        from regscope.project.overrides import row_identity
-
-        result = self._session.result
-        assert result is not None
-        ours: Spec = replace(result.spec, roles=result.dataset.roles)
-        same_content = theirs is not None and list(theirs.digests) == [
-            table.digest() for table in result.dataset.tables
-        ]
-        return same_content and theirs is not None and row_identity(theirs.spec) == row_identity(ours)
 
 
 def _readable(path: Path) -> Project | None:

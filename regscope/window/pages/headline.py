@@ -25,7 +25,7 @@ from regscope.window.widgets.layouts import button, column, empty, frame, row
 
 FINDINGS_AT_FIRST = 3
 REMARK_WEIGHT = 10
-SHOWN_IN_THE_DATA_PANEL = ("features_guessed", "sheet_chosen")
+SHOWN_IN_THE_DATA_PANEL = ("features_guessed", "sheet_chosen", "files_appended")
 
 
 class HeadlineCard(QFrame):
@@ -134,7 +134,7 @@ class Findings(QFrame):
         session = self._session
         assert session.result is not None
         if remedy.action == "drop_model":
-            choose_models(session, [name for name in session.result.dataset.predictions if name != model])
+            choose_models(session, [name for name in session.result.dataset.whole.models if name != model])
         elif remedy.action == "keep_codes":
             keep_coded_values(session)
         elif remedy.action == "visible_rows":
@@ -145,6 +145,8 @@ class Findings(QFrame):
         elif remedy.action == "split_by":
             session.edit(by=remedy.argument)
             session.page_wanted.emit("Segments")
+        elif remedy.action == "common_rows":
+            session.edit(scope={"common_rows": True})
         elif remedy.action == "weight_by":
             session.edit(roles={"weight": remedy.argument})
         elif remedy.action == "correct":

@@ -10,7 +10,7 @@ from regscope.analysis.forecasts.breakdown import BY_SERIES, COURSES
 from regscope.analysis.forecasts.totals import TOTALS
 from regscope.chapters.forecasts import drift_finding, shape, totals_table
 from regscope.chapters.naive import naive_sentence, naive_table
-from regscope.data.assembly.conditions import Among
+from regscope.data.selection.conditions import Among
 from regscope.figures.time import CUTS, Cut, horizon_figure, period_figure, time_figure
 from regscope.qt.literal import label
 from regscope.study.result import Result

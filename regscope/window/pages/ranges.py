@@ -15,7 +15,6 @@ from regscope.study.result import Result
 from regscope.window.pages.headline import FindingCard
 from regscope.window.pages.overview import keep_choice
 from regscope.window.pages.page import Page
-from regscope.window.sidebar.ranges import RangesDialog
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import Picker, named
 from regscope.window.widgets.grid_card import GridCard
@@ -41,7 +40,7 @@ class RangesPage(Page):
         self.by = Picker("Coverage and width by", self.redraw, 16)
         self.promise, self.held, self.widths = Plot(session), Plot(session), Plot(session)
         self.promise.canvas.setMinimumHeight(170)
-        pairing = button("Columns…", lambda: RangesDialog(self, session).open(), "link")
+        pairing = button("Columns…", lambda: session.columns_wanted.emit("Ranges"), "link")
         tools = row(
             self.outside, self.crossed, pairing, STRETCH, label("Coverage and width by", "muted"), self.by, spacing=14
         )

@@ -91,7 +91,7 @@ class Listing:
             case "share":
                 return values.error_shares(result, model, positions)
             case "fitted":
-                return result.cohort.predictions[model][positions]
+                return result.cohort.models[model].predicted[positions]
             case "flag":
                 excluded = values.statuses(result, positions) > 1
                 return np.where(excluded, 2, np.abs(values.flag_signs(result, model, positions)))
@@ -104,7 +104,7 @@ def columns_of(result: Result, model: str) -> list[RowColumn]:
     """What names a row comes first, then the actual, the prediction and the error."""
     dataset = result.dataset
     sources = {found.name: RowColumn("source", found.name, found.kind == "number") for found in dataset.columns}
-    is_fit = model in result.cohort.lines
+    is_fit = result.cohort.models[model].is_fit
     leading = (*dataset.naming_columns, dataset.column(dataset.roles.actual or "").name, "" if is_fit else model)
     return [
         RowColumn("row", "Row", tip="As a spreadsheet numbers it"),

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from regscope.base.formatting import shortened
 from regscope.chapters.headline import share_of_rows
-from regscope.data.assembly.conditions import Condition
+from regscope.data.selection.conditions import Condition
 from regscope.data.source import ALL_PARTS
 from regscope.qt.literal import label, rich
 from regscope.window.scope.filter_dialog import FilterDialog

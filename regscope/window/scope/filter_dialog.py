@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QDateEdit, QLineEdit, QWidget
 
 from regscope.base.errors import InputError
 from regscope.base.formatting import counted
-from regscope.data.assembly.conditions import BLANK, Among, Beyond, Condition, parse_condition, spelled
-from regscope.data.assembly.dataset import Dataset
+from regscope.data.build.dataset import Dataset
+from regscope.data.selection.conditions import BLANK, Among, Beyond, Condition, parse_condition, spelled
 from regscope.data.tables.column_view import natural_key
 from regscope.qt.literal import label
 from regscope.window.state.session import Session

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from regscope.study.spec import Spec
 
 if TYPE_CHECKING:
+    from regscope.base.cache import Cache
     from regscope.metrics.metric import Scores
     from regscope.project.storage import Project
-    from regscope.study.cache import Cache
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class Document:
     project: Path | None = None
     unsaved: bool = False  # from the start, as pasted or recovered work is
     remark: str = ""  # said once it has opened
+    is_recalled: bool = False  # it opened with a correction that was made for another file
     saved: Spec | None = None
     stored: Project | None = None  # what its file held when this window last read or wrote it
     earlier: EarlierReview | None = None

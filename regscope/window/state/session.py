@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from regscope.base.errors import InputError
+from regscope.base.formatting import listing
 from regscope.base.options import changed, settings_of
 from regscope.base.progress import announce
 from regscope.data.source import Roles
@@ -21,7 +22,7 @@ from regscope.window.state.worker import Worker
 if TYPE_CHECKING:
     from regscope.analysis.stage import Stage
     from regscope.base.arrays import Ints
-    from regscope.study.cache import Cache
+    from regscope.base.cache import Cache
     from regscope.study.result import Result
 
     Stages = tuple[Stage[Any], ...]
@@ -53,6 +54,7 @@ class Session(QObject):
     drafted = Signal()
     selection_changed = Signal()
     page_wanted = Signal(str)  # by its name
+    columns_wanted = Signal(str)  # the Columns screen, at this tab
     failed = Signal(object, object)  # the exception, and the Request if it could be tried another way
 
     def __init__(self, worker: Worker) -> None:
@@ -148,10 +150,18 @@ class Session(QObject):
         self.worker.submit(REVIEW, check, partial(self.open, document=document), self._give_up)
         self.requested.emit()
 
-    def retry(self, document: Document, spec: Spec) -> None:
+    def retry(self, document: Document, spec: Spec, computed: Cache | None = None) -> None:
         """Try a refused change, or a review that would not open, another way."""
         history = self._history if document is self.document else History()
-        self._ask(Request(history.then(spec), document))
+        spec = self._lasting(spec) if document is self.document else spec
+        self._ask(Request(history.then(spec), document, cache=computed))
+
+    def _lasting(self, spec: Spec) -> Spec:
+        """Where a change may give the rows other numbers, the excluded ones are identified first."""
+        result = self.result
+        if result is None or (spec.inputs, spec.roles) == (result.spec.inputs, result.spec.roles):
+            return spec
+        return replace(spec, exclusions=result.identified(spec.exclusions))
 
     def edit(self, gesture: str = "", computed: Cache | None = None, **changes: Any) -> None:
         """Change fields of the Spec. A dict stands for changes within that field.
@@ -159,7 +169,10 @@ class Session(QObject):
         `computed` is a fork of the document's cache in which some of the work is done already.
         """
         assert self.document is not None
-        current = self.settled_spec if isinstance(changes.get("roles"), dict) else self.spec
+        current = self.spec
+        if isinstance(roles := changes.get("roles"), dict):
+            current = self.settled_spec
+            changes["roles"] = current.roles.choosing(**roles)
         try:
             spec = changed(current, changes)
         except InputError as error:
@@ -168,9 +181,9 @@ class Session(QObject):
             return
         if spec != current:
             merge = bool(gesture) and gesture == self._gesture
-            self._ask(Request(self._history.then(spec, merge), self.document, cache=computed))
+            self._ask(Request(self._history.then(lasting := self._lasting(spec), merge), self.document, cache=computed))
             # A gesture that is back at its start has no step of its own to merge into.
-            self._gesture = gesture if self.spec is spec else ""
+            self._gesture = gesture if self.spec is lasting else ""
 
     def set_option(self, name: str, value: Any) -> None:
         """Quick changes of one option are undone together."""
@@ -192,16 +205,9 @@ class Session(QObject):
 
     def restore(self, rows: Ints) -> None:
         assert self.result is not None
-        from regscope.study.rows import among
+        from regscope.study.exclusions import without_rows
 
-        dataset, kept = self.result.dataset, []
-        for exclusion in self.spec.exclusions:
-            # In a long layout, an exclusion may name any of an observation's rows.
-            positions = dataset.observations(exclusion.rows)
-            restored = (among(dataset.rows[positions], rows) & (positions >= 0)).tolist()
-            if remaining := tuple(row for row, back in zip(exclusion.rows, restored, strict=True) if not back):
-                kept.append(replace(exclusion, rows=remaining))
-        self.edit(exclusions=tuple(kept))
+        self.edit(exclusions=without_rows(self.result.dataset.whole, self.spec.exclusions, rows))
 
     def select(self, rows: Ints | None, add: bool = False) -> None:
         from regscope.base.arrays import union
@@ -262,7 +268,7 @@ class Session(QObject):
             self._drop_request()
         elif document.cache is not None:
             request.before = document.history
-            if request.spec.inputs != document.spec.inputs:
+            if request.spec.inputs != document.spec.inputs and request.cache is None:
                 # If this is refused, the rows on show must not have to be read again from a file that may have changed.
                 request.cache = document.cache.fork()
         self._submit(request)
@@ -293,7 +299,7 @@ class Session(QObject):
 
         def job() -> Result:
             announce("Starting")
-            from regscope.study.cache import Cache
+            from regscope.base.cache import Cache
             from regscope.study.run import run
 
             def report(part: Result) -> None:
@@ -318,14 +324,13 @@ class Session(QObject):
     def _show(self, request: Request, result: Result, finished: bool = False) -> None:
         document, fresh, old = request.document, request.document is not self.document, self.result
         if not fresh and self._was_read_anew(result):
-            # Row numbers from before the change mean nothing now, in this Spec or in any that undo could bring back.
-            remark = (
-                f"{result.spec.inputs.main.name} has changed on disk, so it is opened afresh, with no rows excluded."
-            )
+            # Row numbers from before the change mean nothing now, so no Spec that undo could bring back is kept.
+            assert old is not None
+            remark = f"{listing(old.dataset.stale_sources)} changed on disk, so the review is opened afresh."
             afresh = Document(
                 document.project, True, remark, stored=document.stored, cache=request.cache or document.cache
             )
-            self.open(replace(request.spec, exclusions=()), afresh)
+            self.open(replace(request.spec, exclusions=old.identified(request.spec.exclusions)), afresh)
             return
         self.worker.give_way()
         request.shown, request.part = True, None
@@ -333,7 +338,11 @@ class Session(QObject):
         self.document, self.result = document, result
         if finished:
             self._request = None
-        if old is None or old.dataset.tables != result.dataset.tables:
+        if (
+            old is None
+            or old.dataset.catalog.tables[0].numbering is not result.dataset.catalog.tables[0].numbering
+            or old.dataset.files[0] is not result.dataset.files[0]
+        ):
             self.select(None)
         elif old.dataset is not result.dataset and self.selection is not None:
             from regscope.study.rows import among
@@ -348,8 +357,9 @@ class Session(QObject):
 
     def _was_read_anew(self, result: Result) -> bool:
         assert self.result is not None
-        old = self.result.dataset.tables[0]
-        return result.dataset.tables[0] is not old and old.is_stale()
+        rereads = (files for files in self.result.dataset.files if files not in result.dataset.files)
+        paths = {files.source.path for files in result.dataset.files}
+        return any(files.source.path in paths and files.version.is_stale() for files in rereads)
 
     def _fail(self, request: Request, error: Exception) -> None:
         document, refused = request.document, isinstance(error, InputError)
@@ -378,6 +388,7 @@ class Session(QObject):
 def _with_lists(result: Result) -> Result:
     """The dataset remembers these lists of columns, which take a look at the rows. The window then need not."""
     result.dataset.choosable_columns(*result.dataset.naming_columns)
+    result.identified(result.spec.exclusions)  # now, as the files may change before they are saved
     return result
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
 
-from regscope.data.readers.formats import SUFFIXES
+from regscope.data.suffixes import SUFFIXES
 from regscope.qt.literal import no_mnemonic
 from regscope.study.spec import PROJECT_SUFFIX
 from regscope.window.state.worker import Worker
@@ -37,6 +37,15 @@ def choose(parent: QWidget, text: str, answers: Sequence[str]) -> str | None:
 
 def file_to_open(parent: QWidget, title: str) -> Path | None:
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_last_folder()), OPENABLE)[0])
+
+
+def files_to_open(parent: QWidget, title: str) -> list[Path]:
+    names = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()), OPENABLE)[0]
+    return [path for name in names if (path := _remembered(name))]
+
+
+def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(_last_folder())))
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:

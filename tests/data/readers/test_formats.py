@@ -180,11 +180,11 @@ def test_digest_and_staleness(tmp_path):
     path = tmp_path / "in.csv"
     path.write_bytes(b"y,p\n1,2\n")
     first, second = (read_table(source_of(path)) for _ in range(2))
-    assert (first.digest(), first.is_stale()) == (hashlib.sha256(b"y,p\n1,2\n").hexdigest(), False)
+    assert (first.version.digest(), first.version.is_stale()) == (hashlib.sha256(b"y,p\n1,2\n").hexdigest(), False)
     path.write_bytes(b"y,p\n1,25\n")
-    assert second.is_stale()
+    assert second.version.is_stale()
     with pytest.raises(InputError, match="has changed"):
-        second.digest()
+        second.version.digest()
 
 
 def test_a_formula_that_was_never_calculated_in_ods(tmp_path):

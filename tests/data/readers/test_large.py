@@ -44,7 +44,7 @@ def path(tmp_path):
 def test_floats_read_back_exactly_and_text_waits(path):
     dataset = dataset_of(path)
     assert np.array_equal(np.column_stack([dataset.actual, dataset.predictions["p"]]), VALUES)
-    assert not dataset.tables[0].cells["id"].has_text
+    assert not dataset.catalog.tables[0].cells["id"].has_text
     dataset.load_text()
     assert dataset.cells("id", np.array([60_000])) == ["r60000"]
     assert len(preview(source_of(path)).rows) == 50

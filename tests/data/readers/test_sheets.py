@@ -142,7 +142,7 @@ def test_merged_column_groups_from_pandas_name_every_model(tmp_path, suffix, lev
     frame.to_excel(path := tmp_path / f"wide.{suffix}")
     dataset = dataset_of(path)
     assert (numbers(dataset), ledger(dataset)) == ((ACTUAL, {"forest": PRED, "ridge": OLD}), {})
-    assert list(dataset.tables[0].cells)[:2] == ["region", "id"]
+    assert list(dataset.catalog.tables[0].cells)[:2] == ["region", "id"]
 
 
 def test_merged_labels_in_xls_are_filled_down(tmp_path):
@@ -239,7 +239,7 @@ def test_clock_times_are_seconds_only_where_they_are_scored(book):
     path = book(table_of(start=early, end=late, actual=ACTUAL, pred=PRED))
     dataset = dataset_of(path)
     assert (numbers(dataset), told(dataset, "durations")) == (SCORED, [])
-    assert dataset.tables[0].cells["start"].kind == "text"
+    assert dataset.catalog.tables[0].cells["start"].kind == "text"
     assert numbers(dataset_of(path, actual="start", predicted=("end",)))[0] == seconds
 
 

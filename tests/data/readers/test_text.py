@@ -133,7 +133,7 @@ def test_each_gap_has_its_reason():
         "p is infinite": [6],
         'p is not a number ("#DIV/0!" and "failed")': [5, 8],
     }
-    assert (dataset.read, dataset.coded_missing, dataset.coverage) == (9, True, {"p": 0.5})
+    assert (dataset.read, dataset.coded_missing, dataset.models["p"].coverage) == (9, True, 0.5)
 
 
 @pytest.mark.parametrize(

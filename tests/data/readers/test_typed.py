@@ -40,7 +40,7 @@ def test_long_text_that_recurs_is_kept_once(stored):
     notes = ["x" * 3000, None, "y" * 3000, "x" * 3000] * 1000
     frame = pd.concat([BASE] * 1000, ignore_index=True).assign(note=pd.Categorical(notes))
     dataset = dataset_of(stored(frame))
-    assert dataset.tables[0].cells["note"].text().nbytes < 100_000
+    assert dataset.catalog.tables[0].cells["note"].text().nbytes < 100_000
     found, labels = dataset.labels("note")
     assert [labels[code] or None for code in found] == notes
     assert dataset.matching("yy").sum() == 1000
@@ -155,13 +155,13 @@ def test_a_folder_is_one_table(folder):
 
 def test_a_folder_in_a_project(folder, tmp_path):
     table, spec, project = read_table(source_of(folder)), Spec(Inputs(source_of(folder))), tmp_path / "p.regscope"
-    save_project(spec, [table.digest()], project)
+    save_project(spec, [table.version.digest()], project)
     assert open_unchanged(project).inputs.main.path == folder
-    assert (load_project(project).checked()[1], table.is_stale()) == ([], False)
+    assert (load_project(project).altered(), table.version.is_stale()) == ([], False)
     with pytest.raises(InputError, match="is a source"):
         check_target(folder / "k=a/part-9.parquet", [folder])
     (folder / "k=a").rename(folder / "k=aa")
-    assert (load_project(project).checked()[1], table.is_stale()) == (["out"], True)
+    assert (load_project(project).altered(), table.version.is_stale()) == (["out"], True)
 
 
 @pytest.mark.parametrize("kind", ["csv", "bare", "json"])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regscope.data.assembly.conditions import parse_condition
+from regscope.data.selection.conditions import parse_condition
 from regscope.data.tables.keys import Coder
 from regscope.data.values import arrow
 from tests.data.readers.test_typed import BASE

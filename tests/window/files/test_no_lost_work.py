@@ -105,13 +105,12 @@ def test_saving_on_the_way_out_waits_for_the_last_change(app, project, answers, 
 
 def test_escape_after_typing_in_the_reading_options_changes_nothing(app):
     app.open(ONE_ROW_DECIDES)
-    app.command("Reading Options")
-    dialog, spec = app.dialog, app.session.spec
-    dialog.activateWindow()
-    dialog.missing.setFocus()
-    app.qtbot.waitUntil(dialog.missing.hasFocus)
-    app.qtbot.keyClicks(dialog.missing, "9")
-    app.qtbot.keyClick(dialog.missing, Qt.Key.Key_Escape)
+    missing, spec = app.columns("Reading").reading.missing, app.session.spec
+    missing.activateWindow()
+    missing.setFocus()
+    app.qtbot.waitUntil(missing.hasFocus)
+    app.qtbot.keyClicks(missing, "9")
+    app.qtbot.keyClick(missing, Qt.Key.Key_Escape)
     app.qtbot.wait(50)
     app.settle()
     assert app.session.spec is spec and not app.message

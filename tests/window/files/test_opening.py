@@ -7,7 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from regscope.window.app import FinderEvents
-from regscope.window.files.opening import AS_PREDICTIONS, AS_TRUTH
+from regscope.window.files.opening import AS_PREDICTIONS
 from regscope.window.files.saving import DISCARD
 from tests.window.driver import ONE_ROW_DECIDES
 
@@ -53,9 +53,9 @@ def test_an_unusable_file_gets_a_message_and_the_result_stays(app, content, word
 def test_a_file_of_features_asks_for_the_target_and_then_fits(app):
     app.open("heat,light\n1,3\n2,5\n3,7.5\n4,9\n5,11\n")
     dialog = app.dialog
-    assert dialog.asked.text() == "Which column is the target?"
-    assert [cell.text for cell in dialog.table.grid.rows[2]] == ["4", "3", "7.5"]
-    app.choose(dialog.answer, "light")
+    assert dialog.questions.controls["target"].accessibleName() == "Which column is the target?"
+    assert [cell.text for cell in dialog.reading.table.grid.rows[2]] == ["4", "3", "7.5"]
+    app.choose(dialog.questions.controls["target"], "light")
     app.press("Show results", dialog)
     assert app.result.cohort.lines["ols"].expanded() == (pytest.approx(1.1), [pytest.approx(2)])
 
@@ -65,19 +65,17 @@ def test_an_ambiguous_comma_is_asked_about_with_no_default(app, choice, mae):
     app.open("actual\tpredicted\n1,250\t1,190\n2,500\t2,410\n")
     dialog = app.dialog
     assert not dialog.ok.isEnabled()
-    app.choose(dialog.answer, choice)
+    app.choose(dialog.questions.controls["decimal"], choice)
     app.press("Show results", dialog)
     assert app.metric("predicted", "mae") == pytest.approx(mae)
 
 
-def test_changing_the_header_row_clears_the_exclusions(app):
+def test_another_header_row_is_only_tried_until_it_is_accepted(app):
     app.open("old,older,oldest\n" + "actual,predicted,z\n1,2,3\n4,6,7\n8,11,9\n", header_row=2, exclude=[3])
-    app.press("Reading options…")
-    dialog = app.dialog
-    dialog.header_row.setValue(1)
+    dialog = app.columns("Reading")
+    dialog.reading.header_row.setValue(1)
     app.settle()
-    assert dialog.spec.exclusions == () and dialog.remark.isVisible()
-    assert [cell.text for cell in dialog.table.grid.header] == ["Row", "old", "older", "oldest"]
+    assert [cell.text for cell in dialog.reading.table.grid.header] == ["Row", "old", "older", "oldest"]
     app.press("Cancel", dialog)
     assert app.metric("predicted", "mae") == 2.5
 
@@ -95,9 +93,8 @@ def test_pasted_cells_are_scored_and_count_as_unsaved(app, answers):
 def test_a_dropped_file_opens_and_a_second_one_joins(app, answers):
     drop(app, app.write("id,actual,pred_a\nk1,10,11\nk2,20,22\nk3,30,33\n"))
     answers.append(AS_PREDICTIONS)
-    drop(app, app.write("id,pred_b\nk3,31\nk1,15\n", "more.csv"))
+    drop(app, app.write("id,pred_b\nk3,31\nk1,15\nk2,23\n", "more.csv"))
     assert (app.metric("pred_a", "mae"), app.metric("pred_b", "mae")) == (2, 3)
-    assert "1 left out" in app.workspace.data.count.text()
     app.command("Undo")
     assert app.result.models == ["pred_a"]
 
@@ -110,13 +107,11 @@ def test_two_dropped_files_are_joined_on_their_key(app, answers):
 
 def test_actuals_can_be_joined_from_the_question(app, answers):
     app.open("id,predicted\nk1,11\nk2,23\n")
-    if app.dialog is None:
-        app.press("Reading options…")
     answers.append(app.write("id,actual\nk2,20\nk1,10\n", "truth.csv"))
-    app.press("Join actuals…", app.dialog)
+    app.press("Add actuals…", app.columns())
     app.press("Show results", app.dialog)
     assert app.metric("predicted", "mae") == 2
-    assert AS_TRUTH not in answers.asked
+    assert answers.asked == ["Add actuals"]
 
 
 def test_the_ledger_is_one_click_away_and_codes_can_be_kept(app):
@@ -157,6 +152,6 @@ def test_dropped_files_of_one_name_are_told_apart_by_their_folders(app, answers)
 
 def test_reading_choices_stay_open_when_there_is_no_preview(app):
     app.open(b"PK\x03\x04 cut short", "broken.xlsx")
-    app.press("Reading options…")
-    assert app.dialog.table.grid.header[0].text == "Nothing can be shown"
-    assert app.dialog.pickers["encoding"].count() > 1
+    app.press("Columns…")
+    assert app.dialog.reading.table.grid.header[0].text == "Nothing can be shown"
+    assert app.dialog.reading.pickers["encoding"].isVisible()

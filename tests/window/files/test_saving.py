@@ -2,7 +2,6 @@ import os
 import shutil
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
 
 from regscope.window.files.saving import DISCARD, SAVE
 from tests.window.driver import ONE_ROW_DECIDES
@@ -60,23 +59,24 @@ def test_a_moved_source_is_asked_for_and_its_exclusions_hold(app, answers):
     assert app.metric("b", "mae") == 1
 
 
-def test_a_changed_source_is_named_and_loses_its_exclusions(app, answers):
+def test_a_changed_source_is_named_and_its_exclusions_follow_their_rows(app, answers):
     source, project = saved_project(app, answers)
     stored = project.read_bytes()
     rewrite(source, REORDERED)
     app.open_path(project)
-    assert "data.csv has changed" in app.message and "exclusions" in app.message
-    assert app.result.excluded == 0 and project.read_bytes() == stored
+    assert "data.csv has changed" in app.message and project.read_bytes() == stored
+    assert (app.result.excluded, app.metric("b", "mae")) == (1, 1)
+    app.command("Save Project")
+    app.open_path(project)
+    assert not app.message and app.metric("b", "mae") == 1 and app.result.spec.exclusions[0].reason
 
 
-def test_exclusions_never_move_to_a_file_that_changed_while_open(app, answers):
+def test_exclusions_follow_their_rows_in_a_file_that_changed_while_open(app, answers):
     source, _ = saved_project(app, answers)
     rewrite(source, REORDERED)
-    app.press("Reading options…")
-    app.choose(app.dialog.pickers["decimal"], "Point: 1,250.5")
+    app.choose(app.columns("Reading").reading.pickers["decimal"], "Point: 1,250.5")
     app.press("Show results", app.dialog)
-    assert "has changed on disk" in app.message
-    assert app.result.excluded == 0 and not app.session.can_step(-1)
+    assert (app.result.excluded, app.metric("b", "mae")) == (1, 1)
 
 
 def test_reload_reads_a_changed_file(app):
@@ -85,13 +85,12 @@ def test_reload_reads_a_changed_file(app):
     assert app.metric("predicted", "mae") == 4
 
 
-def test_settings_carry_over_to_another_file_but_exclusions_do_not(app, answers):
+def test_settings_carry_over_to_another_file_with_the_exclusions(app, answers):
     saved_project(app, answers)
     app.choose(app.workspace.main_metric, "MedAE")
     answers.extend([app.write(REORDERED, "next.csv"), DISCARD])
     app.command("Use These Settings on Another File")
-    assert (app.result.spec.inputs.main.name, app.result.metric.key, app.result.excluded) == ("next.csv", "medae", 0)
-    assert "without its exclusions" in app.page.findings.findChild(QLabel).text()
+    assert (app.result.spec.inputs.main.name, app.result.metric.key, app.result.excluded) == ("next.csv", "medae", 1)
     grid = app.page.table.view.grid
     assert grid.header[2].text.startswith("In ") and {line[0].text: line[2].value for line in grid.rows} == {
         "a": 3,

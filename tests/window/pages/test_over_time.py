@@ -31,13 +31,15 @@ def test_a_date_in_several_columns_is_the_order_and_stays_on_offer(app):
     frame = panel()
     parts = {name: getattr(frame.date.dt, name) for name in ("year", "month", "day")}
     app.open(frame.drop(columns="date").assign(**parts).to_csv(index=False))
-    order, name = app.workspace.data.roles["order"], "date(year, month, day)"
-    assert order.currentText() == name
+    name = "date(year, month, day)"
+    assert f"Time: {name}" in app.workspace.data.other_roles.text()
     app.choose(app.page.line_place, name)
     assert app.page.line.canvas.figure.x.kind == "date"
-    app.choose(order, "None")
+    app.assign("year", f"Use {name} as", "Time")
+    app.press("Show results", app.dialog)
     assert app.result.dataset.forecast is None
-    app.choose(order, name)
+    app.assign("year", f"Use {name} as", "Time")
+    app.press("Show results", app.dialog)
     assert list(app.result.dataset.roles.series) == KEY
 
 

@@ -19,7 +19,7 @@ def assert_scores(app, query):
 def opened(app):
     app.open(FRAME.to_csv(index=False))
     dialog = app.dialog
-    assert dialog.asked.text() == "Which target should be reviewed?"
+    assert dialog.questions.controls["stacked_target"].accessibleName() == "Which target should be reviewed?"
     app.press("Show results", dialog)
     return app
 

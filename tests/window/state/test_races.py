@@ -156,10 +156,9 @@ def test_the_offer_to_open_a_refused_file_ends_when_work_goes_on(app):
 
 def test_a_refused_reading_does_not_make_the_review_depend_on_its_file_again(app):
     path = app.open(ONE_ROW_DECIDES)
-    app.press("Reading options…")
-    app.dialog.header_row.setValue(500)
-    app.press("Show results", app.dialog)
-    assert app.message
+    app.columns("Reading").reading.header_row.setValue(500)
+    assert app.dialog.problem.isVisible() and not app.dialog.ok.isEnabled()
+    app.press("Cancel", app.dialog)
     path.unlink()
     app.choose(app.workspace.main_metric, "MAE")
     assert app.result.metric.key == "mae"
@@ -168,7 +167,7 @@ def test_a_refused_reading_does_not_make_the_review_depend_on_its_file_again(app
 def test_rows_that_drop_out_of_the_review_drop_out_of_the_selection(app):
     app.open(csv_of(actual=[1, 2, 3, 4], predicted=[2, 4, 3, 5], w=["1", "", "1", "1"]))
     app.session.select(np.array([2, 3]))
-    app.choose(app.workspace.data.roles["weight"], "w")
+    app.choose(app.workspace.data.weight, "w")
     assert app.selected == [2]
 
 

@@ -15,7 +15,7 @@ from tests.window.driver import LEFT, ONE_ROW_DECIDES, csv_of
 @pytest.fixture
 def held(monkeypatch):
     """Reading slow.csv waits until `release` is set, whether or not it is cancelled meanwhile."""
-    started, release, read = threading.Event(), threading.Event(), running.read_table
+    started, release, read = threading.Event(), threading.Event(), running.read_files
 
     def slow_read(source):
         table = read(source)
@@ -24,7 +24,7 @@ def held(monkeypatch):
             release.wait(30)
         return table
 
-    monkeypatch.setattr(running, "read_table", slow_read)
+    monkeypatch.setattr(running, "read_files", slow_read)
     started.release = release.set
     yield started
     release.set()
@@ -90,7 +90,7 @@ def test_the_session_survives_a_fault(app, new_window, monkeypatch, caplog, erro
 
     app.open(ONE_ROW_DECIDES)
     with monkeypatch.context() as patch:
-        patch.setattr(running, "align", fail)
+        patch.setattr(running, "whole_dataset", fail)
         app.open(ONE_ROW_DECIDES, "other.csv")
     assert words in app.message
     assert ("KeyError" in caplog.text) == (str(log_path()) in app.message) == isinstance(error, KeyError)

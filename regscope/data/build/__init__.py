@@ -1,0 +1,1 @@
+"""From tables and a Plan to a Dataset. Nothing here guesses."""

@@ -1,1 +1,0 @@
-"""What the columns are for, from their names and values."""

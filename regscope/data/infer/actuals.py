@@ -1,0 +1,145 @@
+"""Which column holds the actuals. The first rule that finds any decides, and finding several is a question."""
+
+from collections.abc import Collection, Sequence
+
+from regscope.base.errors import InputError
+from regscope.data import vocabulary
+from regscope.data.infer.asking import ask
+from regscope.data.infer.profile import Profiles
+from regscope.data.tables.fields import Field
+from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
+
+_QUESTION = "Which column holds the actual values?"
+
+
+class ActualRules:
+    """`targets` are the actuals of quantities that stand side by side."""
+
+    def __init__(
+        self, profiles: Profiles, free: Sequence[Field], predicted: Sequence[Field], targets: Collection[Field]
+    ) -> None:
+        self._profiles, self._targets, catalog = profiles, targets, profiles.catalog
+        self._own = [field for field in free if field.place == catalog.truth]
+        self._rivals = [field for field in free if field.place in catalog.predicting]
+        self._models = list(predicted) or _named_models(self._rivals)
+        pool = [field for field in self._own if not says_predicted(field.heading)]
+        models = set(self._models)
+        self._pool = [field for field in pool or (self._own if catalog.truth else []) if field not in models]
+        self._ranks = {field: self._rank(field) for field in self._pool}
+        others = self._models or [field for field in self._rivals if field.place != catalog.truth]
+        stems = {stem(field.heading) for field in others} - {frozenset()}
+        self._paired = _main_ones([field for field in self._pool if stem(field.heading) in stems])
+
+    def choose(self, for_fit: bool) -> tuple[Field, str]:
+        """The actual, and the reason."""
+        named = {
+            "of several quantities, it alone is named as an actual": self._side_by_side,
+            "named as an actual": self._called_actual,
+            "a prediction is named after it": self._shares_a_stem,
+            "named as a target": self._called_target,
+        }
+        for reason, rule in named.items():
+            if len(fields := rule()) == 1:
+                return fields[0], reason
+            if fields:
+                raise ask("actual", _QUESTION, fields, self._pool)
+        catalog = self._profiles.catalog
+        if len(sole := self._left_over()) == 1 and (self._models or for_fit or len(catalog.tables) > 1):
+            return sole[0], "no other column of numbers is left"
+        hinted = [field for field in self._pool if self._ranks[field]]
+        models = self._models or [field for field in self._rivals if vocabulary.hints_predicted(field.heading)]
+        if len(likely := self._followed(models, hinted)) == 1:
+            return likely[0], "the predictions follow its values"
+        raise self._question(likely, models, for_fit)
+
+    def _question(self, likely: Sequence[Field], models: Sequence[Field], for_fit: bool) -> InputError:
+        pool = self._pool or self._own
+        if (models and not for_fit) or self._profiles.catalog.truth or (pool and not pool[0].heading):
+            return ask("actual", _QUESTION, self._nearest_first(likely, models), self._nearest_first(pool, models))
+        hinted = [field for field in self._pool if self._ranks[field]]
+        return ask("target", "Which column is the target?", hinted or self._followed_by_all(), pool[::-1])
+
+    def _side_by_side(self) -> list[Field]:
+        """One that alone is called the actual needs no question."""
+        if not self._targets:
+            return []
+        called = self._called_actual()
+        return called if len(called) == 1 and self._ranks[called[0]] >= 3 else list(self._targets)
+
+    def _called_actual(self) -> list[Field]:
+        ranks = self._ranks
+        plain = [field for field in _main_ones([field for field in ranks if ranks[field] >= 2]) if ranks[field] >= 3]
+        paired = set(self._paired)
+        plainest = [field for field in plain if ranks[field] == 4]
+        return [field for field in plain if field in paired] or plainest or plain
+
+    def _shares_a_stem(self) -> list[Field]:
+        """price beside predicted_price."""
+        return self._paired
+
+    def _called_target(self) -> list[Field]:
+        return [field for field in self._pool if self._ranks[field] == 2]
+
+    def _left_over(self) -> list[Field]:
+        fields = _main_ones(self._pool)
+        if all(map(_is_bound, fields)) and len(fields) > 1:
+            return []
+        return [field for field in fields if not (self._models and vocabulary.names_a_residual(field.heading))]
+
+    def _followed(self, models: Sequence[Field], hinted: Sequence[Field]) -> list[Field]:
+        """The columns that the predictions' values follow."""
+        near = self._profiles.is_near
+        if not models:
+            return [field for field in hinted if any(near(field, other) for other in self._rivals[:50])]
+        followed = [
+            field
+            for field in _main_ones(self._pool)
+            if field not in models
+            and not (vocabulary.names_a_lag(field.heading) or _is_bound(field))
+            and any(near(field, model) for model in models[:5])
+        ]
+        unplanned = [field for field in followed if not vocabulary.names_a_plan(field.heading)]
+        return [field for field in followed if field in hinted] or unplanned or followed
+
+    def _followed_by_all(self) -> list[Field]:
+        """Where several columns follow the first, it is likely the actual, and they its predictions."""
+        fields = _main_ones(self._pool)[:50]
+        led = len(fields) > 3 and all(self._profiles.is_near(fields[0], other) for other in fields[1:])
+        return fields[:1] if led else []
+
+    def _nearest_first(self, fields: Sequence[Field], models: Sequence[Field]) -> list[Field]:
+        def remoteness(field: Field) -> tuple[bool, bool, float]:
+            distance = self._profiles.distance(field, models[0]) if models else 0
+            return field in models, vocabulary.names_a_feature(field.heading), distance
+
+        return sorted(fields, key=remoteness)
+
+    def _rank(self, field: Field) -> int:
+        """y and Obs are also the names of a coordinate and of a row's number."""
+        rank = 0 if _is_bound(field) else actual_rank(field.heading)
+        doubtful = rank == 2 or self._profiles.may_count_rows(field)
+        return 0 if doubtful and self._is_passed_by(field) else rank
+
+    def _is_passed_by(self, field: Field) -> bool:
+        """Whether the predictions do not follow this column, while they do follow another."""
+        if not self._models or self._profiles.is_near(field, self._models[0]):
+            return False
+        # A weak model is on the actual's scale too, so then only a rival that is named for the role counts.
+        unlike = self._profiles.similarity(field, self._models[0]) == "unlike"
+        rivals = [other for other in self._pool[:200] if unlike or actual_rank(other.heading) >= 2]
+        return any(self._profiles.is_near(other, self._models[0]) for other in rivals if not _is_bound(other))
+
+
+def _named_models(fields: Sequence[Field]) -> list[Field]:
+    said = _main_ones([field for field in fields if says_predicted(field.heading)])
+    return said or [field for field in fields if names_a_model(field.heading) and not actual_rank(field.heading)]
+
+
+def _is_bound(field: Field) -> bool:
+    return vocabulary.is_bound_of_any(field.heading)
+
+
+def _main_ones(fields: list[Field]) -> list[Field]:
+    """Without errors, bounds and the like, unless that leaves none."""
+    main = [field for field in fields if not is_by_product(field.heading)]
+    return main or [field for field in fields if not _is_bound(field)] or fields

@@ -1,0 +1,213 @@
+"""Which columns of one table predict the actual, and why each of the others is left out."""
+
+from collections.abc import Callable, Sequence
+from itertools import filterfalse
+
+from regscope.data import vocabulary
+from regscope.data.infer.asking import ask
+from regscope.data.infer.profile import Profiles
+from regscope.data.infer.range_owners import spare_medians
+from regscope.data.tables.fields import Field
+from regscope.data.vocabulary import actual_rank, names_a_model, says_predicted, stem
+
+_SAID, _MODEL, _HINTED = "named as a prediction", "named as a model", "its name hints at a prediction"
+_TRACKING, _SIMILAR = "its values follow the actual", "it is on the actual's scale"
+
+
+class PredictionRules:
+    """Rules first rule columns out, each with its reason. Names and then values choose among the rest."""
+
+    def __init__(self, profiles: Profiles, actual: Field, free: Sequence[Field], place: int) -> None:
+        self._profiles, self._actual, self._free = profiles, actual, free
+        self._columns = [field for field in free if field.place == place]
+        # Whatever has a range is a model, however poor: Nixtla's ETS-lo-80, or "value q0.1" from a hub's rows.
+        marks = ("-lo-", " q0.")
+        self._bounded = {name.partition(mark)[0] for name in actual.table.cells for mark in marks if mark in name}
+        self._medians = spare_medians(self._columns)
+        self._stem = stem(actual.heading)
+        self._quantities = {
+            stem(field.heading): field
+            for field in free
+            if not says_predicted(field.heading) and not names_a_model(field.heading)
+        }
+        self._reasons: dict[Field, str] = {}
+        self.pool = self._columns
+        self._rule_out("a bound or a quantile", self._is_bound)
+        self._rule_out("an error or a diagnostic", self._is_by_product)
+        self._rule_out("an adjustment", self._is_adjustment)
+        if len(self.pool) > 1 and place != actual.place:
+            self.pool = [field for field in self.pool if not profiles.is_copy(field, actual)]
+        self._rule_out("for another column", self._predicts_another_column)
+        if any(not field.cells.is_empty() for field in self._said()):
+            self._rule_out("empty", lambda field: field.cells.is_empty())
+        if not all(map(self._is_about_a_prediction, self._said())):
+            self._rule_out("only about a prediction", self._is_about_a_prediction)
+
+    def choose(self, clear_only: bool, expected: bool) -> dict[Field, str]:
+        """The predictions, each with its reason.
+
+        `clear_only` goes by plain names alone. `expected` says that the table is there for its predictions.
+        """
+        reasons = dict.fromkeys(self._said(), _SAID) if clear_only else self._by_names_and_values(expected)
+        return {field: reasons[field] for field in self.pool if field in reasons}
+
+    def left_out(self, chosen: Sequence[Field], otherwise: str) -> dict[Field, str]:
+        """The reason for each column that could be taken for a prediction and is not among the chosen."""
+        scored = set(chosen)
+        unmarked = bool(chosen) and not any(says_predicted(model.heading) for model in chosen)
+        unscored = [field for field in self._columns if field not in scored and self._resembles_one(field, unmarked)]
+        return {field: self._reason(field, otherwise) for field in unscored}
+
+    def _resembles_one(self, field: Field, unmarked: bool) -> bool:
+        if self._profiles.is_copy(field, self._actual):
+            return False
+        if self._is_by_product(field):
+            return self._like(field) == "follows" or (self._is_bound(field) and self._is_near(field))
+        if self._is_near(field) or says_predicted(field.heading) or vocabulary.is_only_a_model(field.heading):
+            return True
+        # Among models that no name marks as predictions, a weak one looks like any column on the actual's scale.
+        return unmarked and self._like(field) == "same_scale" and not self._is_feature(field)
+
+    def _reason(self, field: Field, otherwise: str) -> str:
+        if field in self._reasons:
+            return self._reasons[field]
+        if actual_rank(field.heading) >= 2:
+            return "named like an actual"
+        if self._is_feature(field):
+            return "named like an input"
+        return "far from the actuals" if self._like(field) == "unlike" else otherwise
+
+    def _rule_out(self, reason: str, rule: Callable[[Field], bool]) -> None:
+        self._reasons |= {field: reason for field in self.pool if rule(field)}
+        self.pool = [field for field in self.pool if field not in self._reasons]
+
+    def _is_bound(self, field: Field) -> bool:
+        return field in self._medians or vocabulary.is_bound(field.heading, self._actual.heading)
+
+    def _is_by_product(self, field: Field) -> bool:
+        """xgb_mae may be an error, or a model that was trained on that loss: its values tell."""
+        name, ours = field.heading, self._actual.heading
+        if not vocabulary.is_by_product(name, ours):
+            return False
+        if self._is_bound(field) or vocabulary.names_an_error(name, ours):
+            return True
+        if self._profiles.is_forecast_frame:
+            return not self._is_near(field)
+        return not ((says_predicted(name) or names_a_model(name)) and self._like(field) == "follows")
+
+    def _is_adjustment(self, field: Field) -> bool:
+        """A term that is added to a forecast. With the term added, forecast_adj is a forecast again."""
+        name = field.heading
+        if not vocabulary.names_an_adjustment(name, self._actual.heading) or len(self._columns) == 1:
+            return False
+        named = says_predicted(name) or names_a_model(name)
+        return not (self._is_near(field) if named else self._like(field) == "follows")
+
+    def _predicts_another_column(self, field: Field) -> bool:
+        """temp_forecast beside temp, unless its values side with the actual."""
+        own = stem(field.heading)
+        if not says_predicted(field.heading) or not own or own == self._stem or own not in self._quantities:
+            return False
+        return not (self._is_near(field) and self._profiles.similarity(self._quantities[own], field) == "unlike")
+
+    def _is_about_a_prediction(self, field: Field) -> bool:
+        name, ours = field.heading, self._actual.heading
+        suspect = vocabulary.describes_a_prediction(name, ours) or vocabulary.is_of_another_split(name, ours)
+        return says_predicted(name) and suspect and not self._is_near(field)
+
+    def _said(self) -> list[Field]:
+        return [field for field in self.pool if says_predicted(field.heading)]
+
+    def _by_names_and_values(self, expected: bool) -> dict[Field, str]:
+        said = self._said() + list(filter(self._is_mlr3_response, self.pool))
+        rest = _without([field for field in self.pool if actual_rank(field.heading) < 2], said)
+        twins = [] if said else list(filter(self._is_twin, rest))
+        if twins and max(actual_rank(field.heading) for field in self._free) >= 3:
+            return dict.fromkeys(twins, "named after the actual")
+        by_reason: dict[str, list[Field]] = {reason: [] for reason in (_MODEL, _HINTED, _TRACKING, _SIMILAR, "")}
+        for field in rest:
+            by_reason[self._resemblance(field, bool(said))].append(field)
+        reasons = dict.fromkeys(said, _SAID) | {
+            field: why for why, fields in by_reason.items() if why for field in fields
+        }
+        if self._profiles.is_forecast_frame:
+            return reasons
+        if said:
+            return {field: why for field, why in reasons.items() if self._stands_beside(said, field, why)}
+        if by_reason[_MODEL] or by_reason[_HINTED]:
+            return {field: why for field, why in reasons.items() if why != _SIMILAR}
+        if expected and len(only := list(filterfalse(self._is_feature, rest)) or self.pool) == 1:
+            return {only[0]: "the only column that can be one"}
+        return dict.fromkeys(self._by_values(by_reason[_TRACKING], by_reason[_SIMILAR], expected), _TRACKING)
+
+    def _resemblance(self, field: Field, any_said: bool) -> str:
+        """The best reason to take a column that is not named as a prediction for one. Empty where there is none."""
+        if self._is_model(field, any_said):
+            return _MODEL
+        if self._is_feature(field):
+            return ""
+        if self._is_hinted(field):
+            return _HINTED
+        return _TRACKING if self._is_near(field) else _SIMILAR if self._like(field) == "same_scale" else ""
+
+    def _stands_beside(self, said: Sequence[Field], field: Field, reason: str) -> bool:
+        """Where some columns are named as predictions, another needs more than its values to be one."""
+        if reason in (_SAID, _MODEL) or (reason == _HINTED and self._is_near(field)):
+            return True
+        is_plan = vocabulary.names_a_plan(field.heading) and reason != _HINTED
+        return is_plan and any(vocabulary.names_a_forecast(other.heading) for other in said)
+
+    def _by_values(self, tracking: list[Field], similar: list[Field], expected: bool) -> list[Field]:
+        """With no name to go by, a column that follows the actual may as well be a feature."""
+        rank = actual_rank(self._actual.heading)
+        plainly = len(tracking) == len(self.pool) and any(self._like(field) == "follows" for field in tracking)
+        if tracking and not similar and (expected or rank or plainly):
+            return tracking
+        # Standardised features sit at a centred target's mean too. So many models that hardly vary would be odd.
+        if not tracking and len(similar) > 2 and all(self._profiles.hardly_varies(self._actual, f) for f in similar):
+            return []
+        if tracking or (similar and rank >= (2 if len(similar) == len(self.pool) else 3)):
+            likely = sorted(tracking + similar, key=lambda field: self._profiles.distance(self._actual, field))
+            raise ask(
+                "predicted",
+                f"Which columns hold predictions of {self._actual.name}?",
+                likely,
+                self.pool,
+                tracking or likely,
+            )
+        return []
+
+    def _is_mlr3_response(self, field: Field) -> bool:
+        return (vocabulary.fold(self._actual.heading), vocabulary.fold(field.heading)) == ("truth", "response")
+
+    def _is_twin(self, field: Field) -> bool:
+        """flow beside flow (observed)."""
+        return bool(self._stem) and stem(field.heading) == self._stem
+
+    def _is_model(self, field: Field, any_said: bool) -> bool:
+        if field.own_name in self._bounded:
+            return True
+        if not names_a_model(field.heading) or field.cells.kind != "number":
+            return False
+        return self._like(field) != "unlike" or (not any_said and vocabulary.is_only_a_model(field.heading))
+
+    def _is_hinted(self, field: Field) -> bool:
+        hinted = vocabulary.hints_predicted(field.heading) or self._is_twin(field)
+        return hinted and (self._like(field) != "unlike" or len(self.pool) == 1)
+
+    def _is_feature(self, field: Field) -> bool:
+        name = field.heading
+        if self._profiles.is_forecast_frame and name[:1].isupper() and name[1:] != name[1:].lower():
+            return vocabulary.names_a_lag(name)  # Nixtla's models have their classes' names: SeasonalWindowAverage
+        return vocabulary.names_a_feature(name, self._actual.heading)
+
+    def _like(self, field: Field) -> str:
+        return self._profiles.similarity(self._actual, field)
+
+    def _is_near(self, field: Field) -> bool:
+        return self._profiles.is_near(self._actual, field)
+
+
+def _without(fields: Sequence[Field], others: Sequence[Field]) -> list[Field]:
+    gone = set(others)
+    return [field for field in fields if field not in gone]

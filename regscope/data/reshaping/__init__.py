@@ -1,1 +1,0 @@
-"""Planners' layouts to ordinary tables, with a row for each series and period."""
