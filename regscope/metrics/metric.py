@@ -8,11 +8,14 @@ from typing import Any, Literal
 import numpy as np
 
 from regscope.base import formatting
+from regscope.base.arrays import Bools, Floats, Ints
 from regscope.metrics.range_rows import range_name
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Sums, Term
 
 Condition = Callable[[Sample], str | None]
+
+LISTED_ROWS = 20  # how many influential rows are shown, each with an exact value
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,17 @@ class Metric:
     direct: Callable[[Sample], float] | None = None
     # Set where the model with the lower sum of this term is always the better one.
     loss: Term | None = None
+    loss_at_equal_predictors: Term | None = None  # a loss only between models with as many predictors
+    sweep_loss: Term | None = None  # where there is no loss: a model that is lower on this in every row is ahead
+    median_of: Term | None = None  # set by `medians.median_of`, and gives Woodruff's interval
+    reads_extremes: bool = False  # `combine` reads the range of the actuals, which no sum follows
+    # Quicker ways than scoring afresh. The first gives the value without each row, and marks the few rows where that
+    # cannot be trusted. The second gives the value without each group, from the rows' codes and the number of groups.
+    without_rows: Callable[[Sample], tuple[Floats, Bools]] | None = None
+    without_groups: Callable[[Sample, Ints, int], Floats] | None = None
+    # By default, the delta method for `combine` and half-samples for `direct`. "share" adds the binomial bound.
+    # "jackknife" leaves out groups, and "row_jackknife" single rows instead once the sample is large.
+    interval: Literal["default", "share", "jackknife", "row_jackknife", "none"] = "default"
     parameters: tuple[str, ...] = ()  # the fields of Parameters that it reads
 
     @property

@@ -142,6 +142,11 @@ class Actuals(Surveyed):
             low, high = float(lows.min(initial=math.inf)), float(highs.max(initial=-math.inf))
             return low, high, float(low if low == high else totals.sum() / self.total_weight)
 
+    def extreme_rows(self, values: Floats) -> Bools:
+        """Marks one row with the lowest of `values` and one with the highest, among those that carry weight."""
+        counted = values if self.live is None else np.where(self.live, values, np.nan)
+        return ~all_but(np.array([np.nanargmin(counted), np.nanargmax(counted)]), len(values))
+
     def mean_of(self, values: Floats) -> float:
         return float(self.weighted(values).sum() / self.total_weight)
 

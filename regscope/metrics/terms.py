@@ -18,6 +18,8 @@ from regscope.base.quantiles import Sieve
 from regscope.metrics.sample import Sample
 
 MOST_RUNS = 2_048
+# Subtracting a row that holds this much of a sum would lose the digits of what is left.
+DOMINANT_SHARE = 0.4
 
 
 class Batch:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from regscope.analysis.uncertainty.jackknife import without_each
 from regscope.metrics.by_group import by_group
+from regscope.metrics.left_out import without_each_group
 from regscope.metrics.registry import METRICS
 from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.scoring import score, value_of
@@ -50,4 +50,4 @@ def test_the_jackknife_gives_the_value_without_each_group(key, weighted, nearly_
     sample = sample_of(actual, predicted, random.integers(4, size=90) * 0.3 if weighted else None)
     expected = [value_of(sample.take(codes != group), METRICS[key]) for group in range(10)]
     with np.errstate(all="ignore"):
-        assert without_each(sample, METRICS[key], codes, 10) == pytest.approx(expected, nan_ok=True)
+        assert without_each_group(sample, METRICS[key], codes, 10) == pytest.approx(expected, nan_ok=True)

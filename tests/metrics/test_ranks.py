@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from regscope.analysis.outliers.influence import leave_one_out
-from regscope.analysis.uncertainty.jackknife import without_each
 from regscope.base.arrays import BLOCK_ROWS
 from regscope.metrics.families.agreement import SPEARMAN
+from regscope.metrics.left_out import leave_one_out, without_each_group
 from regscope.metrics.ranks import mid_ranks, rough_order
 from regscope.metrics.sample import Actuals, Sample
 from regscope.metrics.scoring import value_of
@@ -53,6 +52,6 @@ def test_a_part_of_a_sorted_sample_ranks_as_if_sorted_afresh(chosen):
     codes = np.arange(len(part)) % 3
     expected = [stats.spearmanr(actual[codes != group], predicted[codes != group])[0] for group in range(3)]
     assert value_of(part, SPEARMAN) == pytest.approx(stats.spearmanr(actual, predicted)[0])
-    assert without_each(part, SPEARMAN, codes, 3) == pytest.approx(expected)
+    assert without_each_group(part, SPEARMAN, codes, 3) == pytest.approx(expected)
     expected = [stats.spearmanr(np.delete(actual, row), np.delete(predicted, row))[0] for row in range(len(part))]
     assert leave_one_out(part, SPEARMAN) == pytest.approx(expected)

@@ -10,10 +10,9 @@ from regscope.base.arrays import Floats, Ints
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import largest
-from regscope.metrics.families.sizes import MEDAE
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch, Sums, one, sum_terms
+from regscope.metrics.terms import Batch, Sums, absolute, one, sum_terms
 
 MOST_REMOVED = 1_000
 REC_STEPS = 1_000
@@ -46,14 +45,14 @@ def _removal(sample: Sample, rows: int, worst: Ints, metrics: Sequence[Metric]) 
     batch = Batch(sample, worst[::-1], centre=rest)
     totals = {term: total + np.append(0, np.cumsum(batch.weighted(term)))[::-1] for term, total in base.totals.items()}
     sums = Sums(sample, rows - np.arange(len(worst) + 1), totals)
-    found = {}
+    removal = {}
     for metric in metrics:
-        if metric is MEDAE:
-            found[metric.key] = sample.error_quantiles(0.5 * sums[one] / sums[one][0])
+        if metric.median_of is absolute:  # the rows go from the top of that very order
+            removal[metric.key] = sample.error_quantiles(0.5 * sums[one] / sums[one][0])
         elif metric.combine is not None and metric.tier == "default":
             values = metric.combine(sums)
-            found[metric.key] = np.where(np.isfinite(values), values, np.nan)
-    return found
+            removal[metric.key] = np.where(np.isfinite(values), values, np.nan)
+    return removal
 
 
 def _rec(sample: Sample) -> tuple[Floats, Floats]:

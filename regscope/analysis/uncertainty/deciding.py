@@ -7,17 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from regscope.analysis.outliers.influence import leave_one_out
 from regscope.base.arrays import Floats, Ints
 from regscope.base.parallel import each, for_spans, spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import PROBE_ROWS
-from regscope.metrics.families.agreement import ADJUSTED_R2
+from regscope.metrics.left_out import is_estimated, leave_one_out
 from regscope.metrics.metric import Metric
 from regscope.metrics.ranks import looked_up, rough_order
 from regscope.metrics.sample import Sample, all_but
 from regscope.metrics.scoring import TIE, is_tie, value_of
-from regscope.metrics.terms import Batch, Term, absolute, squared
+from regscope.metrics.terms import Batch, Term, absolute
 
 # Losses this close are equal but for rounding.
 ROW_TIE = 1e-9
@@ -38,7 +37,7 @@ class Deciding:
 
 def deciding_rows(leader: Sample, rival: Sample, metric: Metric) -> Deciding | None:
     """None when no removal erases the lead, or for an inexact metric when none was found."""
-    loss = squared if metric is ADJUSTED_R2 and leader.predictors == rival.predictors else metric.loss
+    loss = metric.loss or (metric.loss_at_equal_predictors if leader.predictors == rival.predictors else None)
     with np.errstate(all="ignore"):
         positions = _search(leader, rival, metric) if loss is None else _largest_gains(leader, rival, loss)
     if positions is None:
@@ -104,13 +103,13 @@ def _search(leader: Sample, rival: Sample, metric: Metric) -> Ints | None:
         kept = all_but(positions, count)
         rest = leader.actuals.take(kept)
         pair = {"leader": leader, "rival": rival}
-        ours, theirs = each(lambda own: metric.badness(value_of(own.take(kept, rest), metric)), pair, count).values()
+        ours, theirs = each(lambda side: metric.badness(value_of(side.take(kept, rest), metric)), pair, count).values()
         return bool(ours >= theirs) or is_tie(ours, theirs)
 
-    for order in _orders(leader, rival, metric):
-        if (positions := _narrow(order, erased)) is not None:
-            return np.sort(positions)
-    return None
+    heads = (_narrow(order, erased) for order in _orders(leader, rival, metric))
+    verified = (np.sort(head) for head in heads if head is not None)
+    # An order that rests on estimates may be the worse one.
+    return min(verified, key=len, default=None) if is_estimated(leader, metric) else next(verified, None)
 
 
 def _orders(leader: Sample, rival: Sample, metric: Metric) -> Iterator[Ints]:

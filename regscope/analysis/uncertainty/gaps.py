@@ -13,13 +13,11 @@ from regscope.base.lazy import lazy
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import median
-from regscope.metrics.families.agreement import ADJUSTED_R2
-from regscope.metrics.families.sizes import MAE, MEDAE
+from regscope.metrics.families.sizes import MAE
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.ranks import mid_ranks
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import score
-from regscope.metrics.terms import absolute
 
 # A lead of more than this share of the error is never put down to rounding.
 MOST_ROUNDING = 1e-4
@@ -93,7 +91,7 @@ class Duel:
         One huge win widens a symmetric interval past zero, although it only adds to the evidence.
         """
         ours, theirs = self.better.sample, self.worse.sample
-        loss = absolute if self.metric in (MEDAE, ADJUSTED_R2) else self.metric.loss
+        loss = self.metric.loss or self.metric.sweep_loss
         groupings = [grouping for grouping, _ in self.better.estimate.effects]
         if loss is None or any(0 < grouping.clusters < FEWEST_ROWS_FOR_A_SWEEP for grouping in groupings):
             return 0.0

@@ -6,24 +6,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscope.analysis.outliers.influence import leave_one_out
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.file_order import unsorted_places
 from regscope.analysis.uncertainty.grouping import LEVEL, NORMAL_CRITICAL_VALUE, Grouping, critical_value, groupings
-from regscope.analysis.uncertainty.jackknife import MOST_ROWS_AT_ONCE, without_each
 from regscope.base.arrays import Floats
-from regscope.metrics.families.relative import WITHIN_TOLERANCE
-from regscope.metrics.families.scaled import RMSSE
-from regscope.metrics.families.sizes import MAX_ERROR, MEDAE
+from regscope.metrics.left_out import leave_one_out, without_each_group
+from regscope.metrics.medians import term_bracket
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
-from regscope.metrics.scoring import TIE, as_float, is_tie
+from regscope.metrics.scoring import TIE, as_float, is_tie, value_of
 from regscope.metrics.terms import Batch, Sums, Term, one
 
 Interval = tuple[float, float]
 
 FEWEST_ROWS = 3
 JACKKNIFE_GROUPS = 20
+# Up to here, all the variations of a score fit in one table of weights. Many small samples need that speed.
+MOST_ROWS_AT_ONCE = 5_000
+HALF_SAMPLES = 32  # a power of two
 NUDGE = 0.01
 BOTH_WAYS = np.array([[NUDGE], [-NUDGE]])
 # The bound from the ratio of two losses is a second try at the same question, so it is held to a stricter level.
@@ -53,12 +53,13 @@ class Estimates:
 
 @dataclass(frozen=True)
 class UpTo:
-    """The term that counts the rows whose absolute error is at most `limit`."""
+    """The term that counts the rows in which `term` is at most `limit`."""
 
+    term: Term
     limit: float
 
     def __call__(self, batch: Batch) -> Floats:
-        return (batch.absolute <= self.limit).astype(np.float64)
+        return (self.term(batch) <= self.limit).astype(np.float64)
 
 
 def estimate(
@@ -69,31 +70,28 @@ def estimate(
     if len(sample) < FEWEST_ROWS:
         return {metric.key: Estimate(value, None) for metric, value in values.items()}
     terms = {term for metric in values for term in (*metric.terms, metric.loss) if term is not None}
-    if MEDAE in values:
-        terms.add(UpTo(values[MEDAE]))
+    terms |= {UpTo(metric.median_of, value) for metric, value in values.items() if metric.median_of}
     with np.errstate(all="ignore"):
         grouped = [(group, {**group.sums(sample, terms), one: group.weights}) for group in groups]
         return {metric.key: _estimate(sample, metric, value, grouped) for metric, value in values.items()}
 
 
-def interval_at(metric: Metric, found: Estimate, level: float) -> Interval | None:
+def interval_at(metric: Metric, usual: Estimate, level: float) -> Interval | None:
     """The interval at a stricter level."""
-    if found.interval is None:
+    if usual.interval is None:
         return None
-    if metric is MEDAE:
-        return _stretched(found.value, found.interval, found, level)
-    wider = _bounded(metric, found.value, _widest(found.effects, level))
-    return wider and (min(wider[0], found.interval[0]), max(wider[1], found.interval[1]))
+    if metric.median_of:
+        return _stretched(usual.value, usual.interval, usual, level)
+    wider = _bounded(metric, usual.value, _widest(usual.effects, level))
+    return wider and (min(wider[0], usual.interval[0]), max(wider[1], usual.interval[1]))
 
 
-def _stretched(centre: float, interval: Interval, found: Estimate, level: float) -> Interval:
+def _stretched(centre: float, interval: Interval, usual: Estimate, level: float) -> Interval:
     """An interval that rests on a median, widened as that of its rank is."""
     if level == LEVEL:
         return interval
-    usual = _widest(found.effects)
-    stretch = (
-        _widest(found.effects, level) / usual if usual else critical_value(math.inf, level) / NORMAL_CRITICAL_VALUE
-    )
+    half = _widest(usual.effects)
+    stretch = _widest(usual.effects, level) / half if half else critical_value(math.inf, level) / NORMAL_CRITICAL_VALUE
     return centre - (centre - interval[0]) * stretch, centre + (interval[1] - centre) * stretch
 
 
@@ -105,8 +103,9 @@ def paired_gap(
     gap = 0.0 if tied else float(metric.badness(second.value) - metric.badness(first.value))
     if first.interval is None or second.interval is None:
         return gap, None
-    if metric is MEDAE:
-        return gap, _stretched(gap, _median_gap(gap, first, second), second, level)
+    if metric.median_of:
+        joined = _median_gap(gap, _as_badness(metric, first), _as_badness(metric, second))
+        return gap, _stretched(gap, joined, second, level)
     if first.losses and not tied:
         # Test the per-row losses themselves. Through a square root, one huge miss would look like two standard errors.
         pairs = zip(first.losses, second.losses, strict=True)
@@ -116,14 +115,17 @@ def paired_gap(
         if math.isfinite(half):
             return gap, (max(gap - half, _least_lead(metric, first, second, level)), gap + half)
     else:
-        ours_sign, theirs_sign = (
-            math.copysign(1, e.value) if metric.direction == "zero" else 1 for e in (first, second)
-        )
-        pairs = zip(first.effects, second.effects, strict=True)
-        half = _widest(
-            [(group, theirs_sign * theirs - ours_sign * ours) for (group, ours), (_, theirs) in pairs], level
-        )
+        pairs = zip(_as_badness(metric, first).effects, _as_badness(metric, second).effects, strict=True)
+        half = _widest([(group, theirs - ours) for (group, ours), (_, theirs) in pairs], level)
     return gap, (gap - half, gap + half) if math.isfinite(half) else None
+
+
+def _as_badness(metric: Metric, signed: Estimate) -> Estimate:
+    """The Estimate, mirrored where a higher value would be a better one."""
+    if metric.direction == "low" or (metric.direction == "zero" and signed.value >= 0):
+        return signed
+    interval = signed.interval and (-signed.interval[1], -signed.interval[0])
+    return Estimate(-signed.value, interval, [(group, -effects) for group, effects in signed.effects])
 
 
 def _least_lead(metric: Metric, first: Estimate, second: Estimate, level: float) -> float:
@@ -157,20 +159,23 @@ def _least_lead(metric: Metric, first: Estimate, second: Estimate, level: float)
 def _estimate(
     sample: Sample, metric: Metric, value: float, grouped: Sequence[tuple[Grouping, dict[Term, Floats]]]
 ) -> Estimate:
-    if metric is MAX_ERROR:
-        return Estimate(value, None)  # the rows say nothing of how much larger the next error could be
-    if metric is MEDAE:
-        return _median_estimate(sample, value, [(group, sums[UpTo(value)]) for group, sums in grouped])
-    if metric.combine is not None:
-        effects = [(group, _linearise(sample, metric, sums)) for group, sums in grouped]
-    elif metric is RMSSE or len(sample) <= MOST_ROWS_AT_ONCE:
+    if metric.interval == "none":
+        return Estimate(value, None)
+    if term := metric.median_of:
+        return _median_estimate(sample, term, value, [(group, sums[UpTo(term, value)]) for group, sums in grouped])
+    if metric.interval in ("default", "share"):
+        effects = [
+            (group, _linearise(sample, metric, sums)) if metric.combine else _half_samples(sample, metric, value, group)
+            for group, sums in grouped
+        ]
+    elif metric.interval == "jackknife" or len(sample) <= MOST_ROWS_AT_ONCE:
         effects = [_jackknife(sample, metric, value, group.merged(JACKKNIFE_GROUPS)) for group, _ in grouped]
     else:  # among so many rows, a group's effect is the sum of those of its rows
         of_rows = value - leave_one_out(sample, metric)
         effects = [(group, group.totals(of_rows)) for group, _ in grouped]
     losses = [(group, sums[metric.loss]) for group, sums in grouped if metric.loss is not None]
     interval = _bounded(metric, value, _widest(effects))
-    if metric is WITHIN_TOLERANCE and interval is not None and interval[0] == interval[1]:
+    if metric.interval == "share" and interval is not None and interval[0] == interval[1]:
         # All rows or none: they show no scatter, yet the share is not certain. This is the exact binomial bound.
         least = 0.025 ** (1 / sample.actuals.effective_rows)
         interval = (min(least, value), 1.0) if value > 0.5 else (0.0, 1 - least)
@@ -186,9 +191,23 @@ def _linearise(sample: Sample, metric: Metric, sums: dict[Term, Floats]) -> Floa
 
 
 def _jackknife(sample: Sample, metric: Metric, value: float, grouping: Grouping) -> tuple[Grouping, Floats]:
-    assert grouping.codes is not None
-    without = without_each(sample, metric, grouping.codes, grouping.count)
+    without = without_each_group(sample, metric, grouping.codes_of(slice(None)), grouping.count)
     return grouping, (value - without) * (1 - grouping.shares)
+
+
+def _half_samples(sample: Sample, metric: Metric, value: float, grouping: Grouping) -> tuple[Grouping, Floats]:
+    """Balanced repeated replication: each group's effect, from samples that hold half of the groups twice over.
+
+    It suits a metric that moves in steps, as a quantile does, where the jackknife's small changes tell too little.
+    """
+    merged = grouping.merged(HALF_SAMPLES - 1)
+    codes = merged.codes_of(slice(None))
+    # The columns of a Hadamard matrix: any two groups are kept together as often as apart.
+    kept = np.bitwise_count(np.arange(HALF_SAMPLES)[:, None] & np.arange(1, merged.count + 1)) % 2 == 0
+    values = np.array([value_of(sample.take(np.flatnonzero(half[codes]).repeat(2)), metric) for half in kept])
+    if np.isnan(values).any():  # some half is too small for the metric
+        return _jackknife(sample, metric, value, merged)
+    return merged, (values - value) @ np.where(kept, 1, -1) / HALF_SAMPLES
 
 
 def _widest(effects: Sequence[tuple[Grouping, Floats]], level: float = LEVEL) -> float:
@@ -210,8 +229,8 @@ def _bounded(metric: Metric, value: float, half: float) -> Interval | None:
     return max(min(low, value), metric.limits[0]), min(max(high, value), metric.limits[1])
 
 
-def _median_estimate(sample: Sample, value: float, below: Sequence[tuple[Grouping, Floats]]) -> Estimate:
-    """Woodruff's interval: that of the share of rows up to the median, read back through the errors' quantiles."""
+def _median_estimate(sample: Sample, term: Term, value: float, below: Sequence[tuple[Grouping, Floats]]) -> Estimate:
+    """Woodruff's interval: that of the share of rows up to the median, read back through the term's quantiles."""
     actuals = sample.actuals
     effects = [(group, (sums - group.shares * sums.sum()) / actuals.total_weight) for group, sums in below]
     # Ties at the median would otherwise make its rank look certain.
@@ -220,7 +239,7 @@ def _median_estimate(sample: Sample, value: float, below: Sequence[tuple[Groupin
     if math.isnan(half):
         return Estimate(value, None)
     half = min(max(half, independent), 0.5)
-    low, high = sample.error_quantiles([0.5 - half, 0.5 + half]).tolist()
+    low, high = term_bracket(term, sample, 0.5 - half, 0.5 + half).at(np.array([0.5 - half, 0.5 + half])).tolist()
     return Estimate(value, (low, high), effects)
 
 
@@ -229,8 +248,9 @@ def _median_gap(gap: float, first: Estimate, second: Estimate) -> Interval:
     assert first.interval is not None and second.interval is not None
     correlations = []
     for (group, ours), (_, theirs) in zip(first.effects, second.effects, strict=True):
-        own, other, apart = (group.half_width(effects) for effects in (ours, theirs, ours - theirs))
-        correlation = (own**2 + other**2 - apart**2) / (2 * own * other) if own and other else 0.0
+        our_half, their_half, apart = (group.half_width(effects) for effects in (ours, theirs, ours - theirs))
+        shared = our_half**2 + their_half**2 - apart**2
+        correlation = shared / (2 * our_half * their_half) if our_half and their_half else 0.0
         # A median moves in steps, so two of them never move quite as one.
         correlations.append(min(max(correlation, -1), 1) * len(group.actuals) / (len(group.actuals) + 4))
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from regscope.base.arrays import Floats
-from regscope.base.parallel import for_spans
 from regscope.metrics.domains import actuals_vary, predictions_vary, predictors_known
+from regscope.metrics.families import spearman
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch, Sums, actual_centred, actual_squares, error, squared
+from regscope.metrics.terms import Batch, Sums, absolute, actual_centred, actual_squares, error, squared
 
 
 def predicted_centred(batch: Batch) -> Floats:
@@ -75,22 +75,8 @@ def mean_is_not_zero(sample: Sample) -> str | None:
 
 
 def rank_correlation(sample: Sample) -> float:
-    joint, ours, theirs = rank_products(sample)
+    joint, ours, theirs = spearman.rank_products(sample)
     return float(_within_one(joint / np.sqrt(ours * theirs)))
-
-
-def rank_products(sample: Sample) -> Floats:
-    """The mean product of the actuals' and the predictions' ranks, and the mean square of each."""
-    actuals = sample.actuals
-    predicted = sample.ranks  # first, as another model may be ranking the actuals
-    ranks = (actuals.ranks, predicted)
-
-    def products_in(span: slice) -> list[float]:
-        ours, theirs = (own[span].astype(np.float64) for own in ranks)
-        pairs = ((ours, theirs), (ours, ours), (theirs, theirs))
-        return [actuals.weighted(first * second, span).sum() for first, second in pairs]
-
-    return np.asarray(np.sum(for_spans(products_in, len(sample)), axis=0) / actuals.total_weight)
 
 
 def either_varies(sample: Sample) -> str | None:
@@ -127,6 +113,8 @@ ADJUSTED_R2 = Metric(
     domain=(actuals_vary, predictors_known),
     terms=R2.terms,
     combine=adjusted,
+    loss_at_equal_predictors=squared,
+    sweep_loss=absolute,
 )
 EXPLAINED_VARIANCE = Metric(
     key="explained_variance",
@@ -197,4 +185,7 @@ SPEARMAN = Metric(
     tier="request",
     domain=(actuals_vary, predictions_vary),
     direct=rank_correlation,
+    without_rows=spearman.without_rows,
+    without_groups=spearman.without_groups,
+    interval="row_jackknife",
 )

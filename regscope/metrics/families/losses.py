@@ -1,17 +1,14 @@
 """Training losses and deviances, and the D² scores built on them. All are on request."""
 
-from collections.abc import Callable
-from dataclasses import replace
-
 import numpy as np
 
 from regscope.base.arrays import Floats
-from regscope.base.quantiles import quantiles
 from regscope.metrics.domains import actuals_vary, offence
 from regscope.metrics.families.deviance import unit_deviance
+from regscope.metrics.families.saved_loss import SavedLoss
 from regscope.metrics.metric import Condition, Metric
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch, Term, absolute, sum_terms
+from regscope.metrics.terms import Batch, Term, absolute
 
 
 def pinball(batch: Batch) -> Floats:
@@ -52,10 +49,6 @@ def deviance_domain(fixed_power: float | None = None) -> Condition:
     return condition
 
 
-def actual_quantile(sample: Sample, level: float) -> float:
-    return float(quantiles(sample.actuals.values.__getitem__, len(sample), sample.actuals.weight, [level])[0])
-
-
 PARAMETERS: dict[Term, tuple[str, ...]] = {pinball: ("quantile",), huber: ("huber_delta",), tweedie: ("tweedie_power",)}
 
 
@@ -77,13 +70,7 @@ def mean_loss(key: str, label: str, term: Term, formula: str, sentence: str, adv
     )
 
 
-def d2(key: str, name: str, term: Term, best: str, constant: Callable[[Sample], float], *domain: Condition) -> Metric:
-    """The share of a loss that the model saves over the best constant prediction."""
-
-    def saved(sample: Sample) -> float:
-        baseline = replace(sample, predicted=np.broadcast_to(constant(sample), len(sample)))
-        return float(1 - sum_terms(sample, [term])[term] / sum_terms(baseline, [term])[term])
-
+def d2(key: str, name: str, best: str, saved: SavedLoss, *domain: Condition) -> Metric:
     return Metric(
         key=key,
         label=f"D² {name.split()[0]}",
@@ -96,8 +83,11 @@ def d2(key: str, name: str, term: Term, best: str, constant: Callable[[Sample], 
         tier="request",
         domain=(actuals_vary, *domain),
         direct=saved,
-        loss=term,
-        parameters=PARAMETERS.get(term, ()),
+        loss=saved.loss,
+        without_rows=saved.without_rows,
+        without_groups=saved.without_groups,
+        interval="row_jackknife",
+        parameters=PARAMETERS.get(saved.loss, ()),
     )
 
 
@@ -144,6 +134,6 @@ GAMMA = mean_loss(
     "Prefer it for positive amounts whose errors grow with their size.",
     deviance_domain(2),
 )
-D2_ABSOLUTE = d2("d2_absolute_error", "absolute error", absolute, "median", lambda s: actual_quantile(s, 0.5))
-D2_PINBALL = d2("d2_pinball", "pinball loss", pinball, "quantile", lambda s: actual_quantile(s, s.parameters.quantile))
-D2_TWEEDIE = d2("d2_tweedie", "Tweedie deviance", tweedie, "mean", lambda s: s.actuals.mean, deviance_domain())
+D2_ABSOLUTE = d2("d2_absolute_error", "absolute error", "median", SavedLoss(absolute, lambda _: 0.5, slope=2))
+D2_PINBALL = d2("d2_pinball", "pinball loss", "quantile", SavedLoss(pinball, lambda sample: sample.parameters.quantile))
+D2_TWEEDIE = d2("d2_tweedie", "Tweedie deviance", "mean", SavedLoss(tweedie), deviance_domain())

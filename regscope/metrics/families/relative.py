@@ -104,6 +104,7 @@ NRMSE = Metric(
     domain=(actuals_vary,),
     terms=(squared,),
     combine=lambda sums: np.sqrt(sums.mean(squared)) / actual_range(sums),
+    reads_extremes=True,
     loss=squared,
 )
 NMAE = Metric(
@@ -117,6 +118,7 @@ NMAE = Metric(
     domain=(actuals_vary,),
     terms=(absolute,),
     combine=lambda sums: sums.mean(absolute) / actual_range(sums),
+    reads_extremes=True,
     loss=absolute,
 )
 WITHIN_TOLERANCE = Metric(
@@ -133,5 +135,6 @@ WITHIN_TOLERANCE = Metric(
     terms=(within,),
     combine=lambda sums: sums.mean(within),
     loss=outside,
+    interval="share",
     parameters=("tolerance", "tolerance_is_share"),
 )

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from regscope.base.arrays import Bools, Floats, Ints
+from regscope.base.arrays import BLOCK_ROWS, Bools, Floats, Ints
 from regscope.base.formatting import counted
-from regscope.base.parallel import for_spans
+from regscope.base.parallel import for_spans, spans
+from regscope.base.progress import checkpoint
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Actuals, Sample, Scales
-from regscope.metrics.terms import Batch, one, squared
+from regscope.metrics.terms import Batch, Term, one, squared
 
 
 def _scaling(actuals: Actuals) -> tuple[Ints, Floats]:
@@ -63,6 +64,48 @@ def root_mean_scaled(sample: Sample) -> float:
     return float(roots[scored].mean())
 
 
+def _per_row(sample: Sample, term: Term) -> Floats:
+    return np.concatenate([Batch(sample, span).weighted(term) for span in spans(len(sample))])
+
+
+def rmsse_without_rows(sample: Sample) -> tuple[Floats, Bools]:
+    actuals, sums = sample.actuals, series_sums(sample)
+    series = _scaling(actuals)[0]
+    roots, scored = scaled_roots(actuals, slice(None), *sums)
+    squares = _rest_of_series(_per_row(sample, squared), series, sums[0])
+    weights = _rest_of_series(_per_row(sample, one), series, sums[1])
+    others = _rest_of_series(roots, np.zeros(len(roots), dtype=np.int32), roots.sum(keepdims=True))
+    count, values = scored.sum() - scored, np.empty(len(sample))
+    for span in spans(len(sample)):
+        root, counts = scaled_roots(actuals, series[span], squares[span], weights[span])
+        values[span] = (others[series[span]] + root) / (count[series[span]] + counts)
+    return values, np.zeros(len(sample), dtype=np.bool_)
+
+
+def _rest_of_series(values: Floats, series: Ints, totals: Floats) -> Floats:
+    """For each value, the sum of the others of its series. It is added up afresh where that value swamps them."""
+    rest = totals[series] - values
+    dominant = np.flatnonzero(rest < values / 2)  # at most one in a series
+    checkpoint()
+    lesser = values.copy()
+    lesser[dominant] = 0
+    rest[dominant] = np.bincount(series, lesser)[series[dominant]]
+    return rest
+
+
+def rmsse_without_groups(sample: Sample, codes: Ints, count: int) -> Floats:
+    """RMSSE without each group, from the sums of each series in each group."""
+    series = _scaling(sample.actuals)[0]
+    occurs = np.bincount(series) > 0
+    present, places = np.flatnonzero(occurs), np.cumsum(occurs) - 1
+    sums = np.zeros((2, count * len(present)))
+    for span in spans(len(sample), max(BLOCK_ROWS, sums.shape[1])):
+        batch, cells = Batch(sample, span), codes[span] * len(present) + places[series[span]]
+        sums += [np.bincount(cells, batch.weighted(term), sums.shape[1]) for term in (squared, one)]
+    roots, scored = scaled_roots(sample.actuals, present, *((1 - np.eye(count)) @ sums.reshape(2, count, -1)))
+    return np.asarray(roots.sum(axis=1) / scored.sum(axis=1))
+
+
 MASE = Metric(
     key="mase",
     label="MASE",
@@ -89,5 +132,8 @@ RMSSE = Metric(
     tier="request",
     domain=(some_series_changes,),
     direct=root_mean_scaled,
+    without_rows=rmsse_without_rows,
+    without_groups=rmsse_without_groups,
+    interval="jackknife",
     parameters=("season",),
 )

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from regscope.base.arrays import Floats
+from regscope.base.arrays import Bools, Floats
 from regscope.metrics.domains import above_minus_one
+from regscope.metrics.medians import median_of
 from regscope.metrics.metric import Metric
+from regscope.metrics.sample import Sample
 from regscope.metrics.terms import Batch, absolute, error, squared
 
 
@@ -14,6 +16,10 @@ def squared_log(batch: Batch) -> Floats:
     ratio += 1
     np.divide(batch.absolute, ratio, out=ratio)
     return np.square(np.log1p(ratio, out=ratio), out=ratio)
+
+
+def largest_without_rows(sample: Sample) -> tuple[Floats, Bools]:
+    return np.full(len(sample), sample.largest_error), sample.actuals.extreme_rows(sample.absolute_errors())
 
 
 MAE = Metric(
@@ -63,7 +69,8 @@ MEDAE = Metric(
     sentence="Half of the predictions are within {value} of the actual.",
     advice="Prefer it for the typical row, or when the data has faults. It is blind to the worse half, however bad.",
     tier="default",
-    direct=lambda sample: sample.median_absolute_error,
+    sweep_loss=absolute,
+    **median_of(absolute),
 )
 RMSLE = Metric(
     key="rmsle",
@@ -125,4 +132,6 @@ MAX_ERROR = Metric(
     sentence="The worst prediction is off by {value}.",
     advice="Prefer it when there is a hard limit. It rests on one row, and grows with the number of rows.",
     direct=lambda sample: sample.largest_error,
+    without_rows=largest_without_rows,
+    interval="none",  # the rows say nothing of how much larger the next error could be
 )

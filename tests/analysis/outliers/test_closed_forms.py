@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn import metrics as sk
 
-from regscope.analysis.outliers.influence import leave_one_out, most_influential
-from regscope.analysis.uncertainty.jackknife import without_each
+from regscope.analysis.outliers.influence import most_influential
+from regscope.metrics.left_out import leave_one_out, without_each_group
 from regscope.metrics.registry import METRICS
 from regscope.metrics.sample import Scales
 from tests.core_support import FIRST_ROW, PARAMETERS, ordinary, sample_of
@@ -45,7 +45,9 @@ def test_spearman_without_each_group_of_a_large_sample():
     actual, predicted, _ = ordinary(0, 70_000)
     actual, codes = actual.round(1), np.arange(70_000) % 3
     expected = [spearmanr(actual[codes != group], predicted[codes != group])[0] for group in range(3)]
-    assert without_each(sample_of(actual, predicted), METRICS["spearman"], codes, 3) == pytest.approx(expected, 1e-12)
+    assert without_each_group(sample_of(actual, predicted), METRICS["spearman"], codes, 3) == pytest.approx(
+        expected, 1e-12
+    )
 
 
 def test_rmsse_with_a_lone_row_a_huge_miss_and_a_series_of_no_scale():
@@ -63,4 +65,6 @@ def test_rmsse_with_a_lone_row_a_huge_miss_and_a_series_of_no_scale():
     rows, metric = np.arange(40), METRICS["rmsse"]
     assert leave_one_out(sample, metric) == pytest.approx([rmsse(rows != row) for row in rows], 1e-12)
     with np.errstate(all="ignore"):
-        assert without_each(sample, metric, rows // 8, 5) == pytest.approx([rmsse(rows // 8 != g) for g in range(5)])
+        assert without_each_group(sample, metric, rows // 8, 5) == pytest.approx(
+            [rmsse(rows // 8 != g) for g in range(5)]
+        )

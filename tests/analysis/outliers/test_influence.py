@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from regscope.analysis.outliers.curves import curves
-from regscope.analysis.outliers.influence import leave_one_out, most_influential
+from regscope.analysis.outliers.influence import most_influential
 from regscope.analysis.uncertainty.deciding import MOST_ROWS_SEARCHED_FINELY, deciding_rows
 from regscope.base.quantiles import largest
+from regscope.metrics.left_out import leave_one_out
 from regscope.metrics.registry import METRICS
 from regscope.metrics.scoring import is_tie, value_of
 from tests.core_support import DEFAULTS, FIRST_ROW, ORACLES, ordinary, sample_of, samples_of, values_of
