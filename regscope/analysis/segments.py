@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from regscope.analysis.binning import Division, division_by
 from regscope.analysis.stage import Scoring, Stage
@@ -81,8 +81,8 @@ def _divided(scoring: Scoring, division: Division, metric: Metric, independent: 
     """`tried` counts the columns among which this one was picked for its differences."""
     cohort, column, leader = scoring.cohort, division.column, scoring.ranked(metric)[0]
     if (count := len(division.present)) > MOST_SEGMENTS:
-        found_text = f"{column} has {count:,} different values"
-        raise InputError(f"{found_text}, and segments are limited to {MOST_SEGMENTS:,}. Choose a coarser column.")
+        too_many = f"{column} has {count:,} different values"
+        raise InputError(f"{too_many}, and segments are limited to {MOST_SEGMENTS:,}. Choose a coarser column.")
     groups, places = Groups(cohort.actuals, division.codes), unsorted_places(cohort, independent)
     scored = {name: groups.scored(sample, scoring.shown) for name, sample in cohort.scored.items()}
     positions = list(groups.positions.values())
@@ -98,16 +98,16 @@ def _divided(scoring: Scoring, division: Division, metric: Metric, independent: 
         return field
 
     level, shares = level_among(tiny.count(False) * (len(scored) - 1)), _shares_of_actual(groups)
-    found = {}
+    by_code = {}
     for at, code in enumerate(groups.positions):
-        scores = {name: own[at] for name, (_, own) in scored.items()}
+        scores = {name: by_segment[at] for name, (_, by_segment) in scored.items()}
         field = {} if tiny[at] else contenders(at, ranking(scores, metric))
         best = next(iter(field), "")
-        beats = partial(_is_clearly_ahead, metric, field, level, best)
+        beats = cache(partial(_is_clearly_ahead, metric, field, level, best))
         fair = len(field) > 1 and not cohort.models[best].in_sample
         upset = fair and best != leader and beats(leader)
-        wins = fair and (upset or best == leader) and all(beats(name) for name in scores if name != best)
-        found[code] = Segment(
+        wins = fair and all(map(beats, scores.keys() - {best}))
+        by_code[code] = Segment(
             division.label(code),
             division.conditions(code),
             groups.actuals[at].rows,
@@ -119,13 +119,12 @@ def _divided(scoring: Scoring, division: Division, metric: Metric, independent: 
             best if wins else None,
             best if upset else None,
         )
-    own_order = division.own_order(cohort.dataset)
-    listed = [found[code] for code in own_order or found]
-    whole = Segments(column, metric, listed, own_order is not None, {}, cohort.dataset.label_findings(column))
-    place = {segment: at for at, segment in enumerate(found.values())}
+    natural_order = division.own_order(cohort.dataset)
+    listed = [by_code[code] for code in natural_order or by_code]
+    whole = Segments(column, metric, listed, natural_order is not None, {}, cohort.dataset.label_findings(column))
 
     def estimate_in(name: str, segment: Segment) -> Estimate:
-        return contenders(place[segment], [name])[name].estimate
+        return contenders(list(by_code.values()).index(segment), [name])[name].estimate
 
     contrasts = {name: _contrast(whole, name, partial(estimate_in, name), tried) for name in scored}
     return replace(whole, segments=whole.arranged(leader), contrasts=contrasts)

@@ -60,13 +60,12 @@ def time_figure(result: Result, focus: str, series: int | None, title: str, cut:
     assert actuals.series is not None
     clock = result.cohort.scored_of_whole(timeline.clock)
     rows = np.flatnonzero(np.isfinite(clock) if series is None else (actuals.series == series) & np.isfinite(clock))
-    drawn = rows
-    if cut is not None:
+    drawn, rules = rows, []
+    if cut is not None and cut.kind == "origin":
+        drawn, rules = rows[_origins(result.cohort)[rows] == cut.value], [Rule("vertical", cut.value, label="Origin")]
+    elif cut is not None:
         assert timeline.ahead is not None
-        drawn = rows[
-            (_origins(result.cohort) if cut.kind == "origin" else result.cohort.scored_of_whole(timeline.ahead))[rows]
-            == cut.value
-        ]
+        drawn = rows[result.cohort.scored_of_whole(timeline.ahead)[rows] == cut.value]
     if not len(drawn):
         return Figure.blank(title, "This series has no such forecast.")
     # A total of the actuals must be of the very series that the forecasts total.
@@ -74,28 +73,22 @@ def time_figure(result: Result, focus: str, series: int | None, title: str, cut:
     if cut is not None and (series is not None or cut.kind == "origin"):
         observed = _Totals(result, rows, clock)
     marked = len(forecast.x) <= MOST_MARKED_POINTS
-    models = list(dict.fromkeys([*result.ranked[: MOST_MODELS - 1], focus]))
-    actual = Curve(observed.x, observed.of(actuals.values), "text", "Actual", 1.8)
-    layers: list[Layer] = [*_earlier(timeline, series, observed.x)]
-    for name in sorted(models, key=lambda name: name == focus):  # the last is drawn on top
-        layers += [actual] if name == focus else []
+    curves = [*_earlier(timeline, series, observed.x)]
+    widths = dict.fromkeys(result.ranked[: MOST_MODELS - 1], 1.2) | {focus: 2}
+    for name in sorted(widths, key=widths.__getitem__):  # the model in focus comes last, and so is drawn on top
         y = forecast.of(result.cohort.scored[name].predicted)
-        layers.append(
-            Curve(forecast.x, y, ink_of(result, name, focus), name, 2 if name == focus else 1.2, marked=marked)
-        )
-    if (series is not None or timeline.count == 1) and len(drawn) <= MOST_POINTS:
-        layers.append(Cloud(clock[drawn], actuals.values[drawn], actuals.rows[drawn], "text", strip=not marked))
-    curves = [layer for layer in layers if isinstance(layer, Curve)]
+        curves.append(Curve(forecast.x, y, ink_of(result, name, focus), name, widths[name], marked=marked))
+    curves.insert(-1, Curve(observed.x, observed.of(actuals.values), "text", "Actual", 1.8))
+    layers: list[Layer] = [*curves]
     bands = []
     if series is not None or timeline.count == 1:  # the bounds of a total are not the total of the bounds
-        own = result.cohort.scored[focus].take(drawn)
-        bands = ribbons(own, ink_of(result, focus), lambda values: (forecast.x, forecast.of_own(values)))
-    layers += bands
+        if len(drawn) <= MOST_POINTS:
+            layers.append(Cloud(clock[drawn], actuals.values[drawn], actuals.rows[drawn], "text", strip=not marked))
+        in_focus = result.cohort.scored[focus].take(drawn)
+        bands = ribbons(in_focus, ink_of(result, focus), lambda values: (forecast.x, forecast.of_own(values)))
     heights = span_of(*(curve.y for curve in curves), *(end for band in bands for end in (band.low, band.high)))
-    if cut is not None and cut.kind == "origin":
-        layers.append(Rule("vertical", cut.value, label="Origin"))
     across = _time_axis(result, [curve.x for curve in curves])
-    return Figure(title, across, Axis(actuals.name, heights), layers, zooms="x")
+    return Figure(title, across, Axis(actuals.name, heights), [*layers, *bands, *rules], zooms="x")
 
 
 class _Totals:

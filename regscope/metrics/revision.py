@@ -49,50 +49,53 @@ class Revision:
     ) -> None:
         self._positions, self._afresh = positions, afresh
         worthwhile = len(actuals) > MOST_ROWS_SORTED and 0 < len(positions) <= LARGEST_SHARE_CHANGED * len(actuals)
-        self._old = actuals.take(positions) if worthwhile else None
-        self._new = None if moved is None or self._old is None else replace(self._old, values=moved)
+        self._old = self._new = actuals.take(positions) if worthwhile else None
+        if self._old is not None:  # dropped rows are replaced by no rows
+            self._new = self._old.take(slice(0)) if moved is None else replace(self._old, values=moved)
 
     def score(self, sample: Sample, metrics: Sequence[Metric]) -> Scores:
-        found: Scores = {}
-        if self._old is not None:
+        scores: Scores = {}
+        if self._old is not None and self._new is not None:
             with np.errstate(all="ignore"):
                 part = _PARTS.get(sample.known)
                 if part is None or not np.array_equal(part.positions, self._positions):
                     part = _PARTS[sample.known] = _Part(self._positions, sample.take(self._positions, self._old))
-                new = None if self._new is None else replace(part.rows, actuals=self._new)
-                found = _shortcut(sample, part, new, [metric for metric in metrics if _is_revisable(metric)])
-        if rest := [metric for metric in metrics if metric.key not in found]:
-            found |= score(self._afresh(sample), rest)
-        return {metric.key: found[metric.key] for metric in metrics}
+                new = part.rows.take(slice(len(self._new)), self._new)
+                scores = _shortcut(sample, part, new, [metric for metric in metrics if _is_revisable(metric)])
+        if rest := [metric for metric in metrics if metric.key not in scores]:
+            scores |= score(self._afresh(sample), rest)
+        return {metric.key: scores[metric.key] for metric in metrics}
 
 
-def _shortcut(sample: Sample, part: _Part, new: Sample | None, metrics: Sequence[Metric]) -> Scores:
+def _shortcut(sample: Sample, part: _Part, new: Sample, metrics: Sequence[Metric]) -> Scores:
     """The scores that follow from the sample's sums and its middle errors. The others are left out."""
     old, lost, before = part.rows, part.sums, score(sample, metrics)
     defined = [metric for metric in metrics if before[metric.key].value is not None]
     terms = {one, absolute, *(term for metric in defined for term in metric.terms)}
     whole = sum_terms(sample, terms)
     lost.update(_sums(old, terms - set(lost), sample))
-    totals = {term: whole[term] - lost[term] for term in terms}
-    if new is not None:
-        totals = {term: totals[term] + gained for term, gained in _sums(new, terms, sample).items()}
-    sums = Sums(sample, len(sample) - len(old) * (new is None), totals)
+    gained = _sums(new, terms, sample)
+    totals = {term: whole[term] - lost[term] + gained[term] for term in terms}
+    sums = Sums(sample, len(sample) - len(old) + len(new), totals)
     values = {}
     if all(lost[term] <= LARGEST_SHARE_SUBTRACTED * whole[term] for term in terms - {error, actual_centred}):
         # A row moved out of a metric's domain makes a sum infinite or NaN.
-        finite = [metric for metric in defined if np.isfinite([totals[term] for term in metric.terms]).all()]
-        values = {metric.key: metric.combine(sums) for metric in finite if metric.combine is not None}
+        values = {
+            metric.key: metric.combine(sums)
+            for metric in defined
+            if metric.combine is not None and np.isfinite([totals[term] for term in metric.terms]).all()
+        }
     if MEDAE in defined and sample.actuals.weight is None:
         if part.middle_of_others is None:
             reach = len(old) / len(sample) / 2
             part.middle_of_others = sample.error_bracket(0.5 - reach, 0.5 + reach).without(old.absolute_errors())
-        middle = part.middle_of_others if new is None else part.middle_of_others.joined_by(new.absolute_errors())
+        middle = part.middle_of_others.joined_by(new.absolute_errors())
         if middle.covers(0.5, 0.5):
             values[MEDAE.key] = middle.median
-    found = {key: Score(float(value)) for key, value in values.items() if np.isfinite(value)}
+    scores = {key: Score(float(value)) for key, value in values.items() if np.isfinite(value)}
     if ADJUSTED_R2 in metrics and sample.predictors is None:
-        found[ADJUSTED_R2.key] = before[ADJUSTED_R2.key]
-    return found
+        scores[ADJUSTED_R2.key] = before[ADJUSTED_R2.key]
+    return scores
 
 
 def _sums(rows: Sample, terms: set[Term], whole: Sample) -> dict[Term, float]:
@@ -102,7 +105,7 @@ def _sums(rows: Sample, terms: set[Term], whole: Sample) -> dict[Term, float]:
         batch = Batch(rows, span, whole)
         return [batch.weighted(term).sum() for term in terms]
 
-    return dict(zip(terms, np.sum(for_spans(add_up, len(rows)), axis=0), strict=True))
+    return dict(zip(terms, np.sum([[0.0] * len(terms), *for_spans(add_up, len(rows))], axis=0), strict=True))
 
 
 def _is_revisable(metric: Metric) -> bool:

@@ -164,17 +164,17 @@ def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:
     if not numeric:
         return [Column(label, [(f"{c.text} ({c.detail})" if c.detail else c.text, {}) for c in cells], False)]
     values = [(c.text if c.value is None else c.value, _number_style(c.text) | (BOLD if c.best else {})) for c in cells]
-    columns = [Column(label, values)]
-    if any(cell.interval for cell in cells):
-        for end, name in enumerate(("low", "high")):
-            columns.append(Column(f"{label} 95% {name}", [_interval_end(cell, end) for cell in cells]))
-    if any(cell.change is not None for cell in cells):
-        # A score changes by a difference, and any other metric by a share of itself.
-        by_difference = any(cell.metric and cell.metric.unit == "score" for cell in cells)
-        style = QUIET | {"num_format": "+0.000;-0.000;0" if by_difference else "+0.0%;-0.0%;0%"}
-        columns.append(Column(f"{label} change", [(cell.change, style) for cell in cells]))
-    remarks = ["" if cell.interval or cell.change is not None else cell.detail for cell in cells]
-    return [*columns, Column("Remark", [(remark, QUIET) for remark in remarks], False)] if any(remarks) else columns
+    # A score changes by a difference, and any other metric by a share of itself.
+    by_difference = any(cell.metric and cell.metric.unit == "score" for cell in cells)
+    style = QUIET | {"num_format": "+0.000;-0.000;0" if by_difference else "+0.0%;-0.0%;0%"}
+    extras = [
+        Column(f"{label} 95% low", [_interval_end(cell, 0) for cell in cells]),
+        Column(f"{label} 95% high", [_interval_end(cell, 1) for cell in cells]),
+        Column(f"{label} change", [(cell.change, style) for cell in cells]),
+        Column("Remark", [("" if c.interval or c.change is not None else c.detail, QUIET) for c in cells], False),
+    ]
+    filled = [column for column in extras if any(value not in (None, "") for value, _ in column.entries)]
+    return [Column(label, values), *filled]
 
 
 def _interval_end(cell: Cell, end: int) -> Entry:

@@ -173,20 +173,21 @@ class CellPainter(QStyledItemDelegate):
         main, quiet = view.fonts(cell)
         side = RIGHT if view.cells.numeric[index.column()] else LEFT
         text, detail = _shown(cell), cell.detail if view.details else ""
-        main_area = quiet_area = area
-        if view.stacked and view.details and any(each.detail for each in view.grid.rows[index.row()]) and side == RIGHT:
-            main_area, quiet_area = area.adjusted(0, 2, 0, -15), area.adjusted(-PADDING, 20, 0, -2)
-        elif side == RIGHT and not view.stacked:
+        main_area = area
+        if view.stacked:
+            # A number keeps to the upper line wherever its row has a detail, so that the row's numbers stay level.
+            if view.details and any(each.detail for each in (view.grid.rows[index.row()] if side == RIGHT else [cell])):
+                main_area = area.adjusted(0, 2, 0, -15)
+            quiet_area = area.adjusted(-PADDING, 20, 0, -2) if side == RIGHT else area.adjusted(0, 20, PADDING, -2)
+        elif side == RIGHT:
             # Values line up down the column, whatever stands beside them.
             main_area = area.adjusted(0, 0, -view.detail_widths[index.column()], 0)
             quiet_area = area.adjusted(main_area.width() + PADDING, 0, PADDING, 0)
-        elif detail and view.stacked:
-            main_area, quiet_area = area.adjusted(0, 2, 0, -15), area.adjusted(0, 20, PADDING, -2)
-        elif detail:
+        else:
             quiet_area = area.adjusted(QFontMetrics(main).horizontalAdvance(text) + PADDING, 0, 0, 0)
         painter.setFont(main)
         plain = theme.accent if cell.best or cell.text.endswith("…") else theme.text
-        painter.setPen(QColor(plain if cell.passes is None else theme.good if cell.passes else theme.bad))
+        painter.setPen(QColor({None: plain, True: theme.good, False: theme.bad}[cell.passes]))
         painter.drawText(
             main_area, side, QFontMetrics(main).elidedText(text, Qt.TextElideMode.ElideMiddle, main_area.width() + 2)
         )
