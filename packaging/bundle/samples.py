@@ -1,8 +1,9 @@
-"""One small table in every format that RegScope reads."""
+"""One small table in every format that RegScope reads, except SAS, which pandas cannot write."""
 
 import gzip
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import xlwt
 
@@ -26,6 +27,9 @@ def write_all(folder: Path) -> None:
     dated.to_parquet(folder / "snappy.parquet")
     frame.to_parquet(folder / "zstd.parquet", compression="zstd")
     dated.to_feather(folder / "columns.feather")
+    np.save(folder / "records.npy", frame.to_records(index=False, column_dtypes={"région": "U4"}))
+    np.savez_compressed(folder / "arrays.npz", allow_pickle=False, **COLUMNS)
+    frame.astype({"région": "category"}).to_stata(folder / "labelled.dta", write_index=False, version=118)
 
 
 def _write_xls(path: Path) -> None:

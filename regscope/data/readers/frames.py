@@ -29,7 +29,7 @@ def read_frame(source: Source, frame: pd.DataFrame) -> RawTable:
             columns.append((f"index {level or ''}" if taken else name, frame.index.get_level_values(level)))
     columns += [(name, frame.iloc[:, index]) for index, name in enumerate(frame.columns)]
     names = [" ".join(map(str, name if isinstance(name, tuple) else (name,))).strip() for name, _ in columns]
-    return RawTable(names, [_series(series) for _, series in columns], plain_reading(source))
+    return RawTable(names, [series_cells(series) for _, series in columns], plain_reading(source))
 
 
 def _only_counts_rows(frame: pd.DataFrame) -> bool:
@@ -39,7 +39,7 @@ def _only_counts_rows(frame: pd.DataFrame) -> bool:
     return (index.start, index.step) == (0, 1) or "index" in frame.columns
 
 
-def _series(series: Any) -> Cells:
+def series_cells(series: Any) -> Cells:
     checkpoint()
     if series.dtype == object and pd.api.types.infer_dtype(series) == "timedelta":
         series = pd.to_timedelta(series)

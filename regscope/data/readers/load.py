@@ -1,9 +1,10 @@
 """Reading a source of any format into a Table, or just enough of it for a preview."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from regscope.base.progress import announce
 from regscope.data import limits
 from regscope.data.readers import columnar, records
 from regscope.data.readers.delimited import DelimitedFile
-from regscope.data.readers.formats import format_of
+from regscope.data.readers.formats import Format, format_of
 from regscope.data.readers.non_data_rows import NonDataFinder
 from regscope.data.readers.stream import TextStream
 from regscope.data.source import Reading, Source
@@ -125,13 +126,11 @@ def _grid(source: Source, version: Version, most: int | None = None) -> RawTable
     formats = {format_of(path, source.name) for path in paths} or {"text"}
     if len(formats) > 1:
         raise InputError(f"{source.name} holds files of several formats, or a damaged part, so it is not one table.")
-    found = formats.pop()
-    if source.path and found == "workbook":
-        from regscope.data.readers.workbook import read_workbook
-
-        return read_workbook(source, source.path, most)
-    if source.path and found != "text":
+    file_format = formats.pop()
+    if file_format in ("parquet", "feather"):
         return columnar.read_columnar(source, paths, most)
+    if source.path and file_format != "text":
+        return _file_reader(file_format)(source, source.path, most)
     stream = TextStream(source)
     head = _head(stream)
     if records.is_json(head, source.name):
@@ -139,6 +138,17 @@ def _grid(source: Source, version: Version, most: int | None = None) -> RawTable
     if head.lstrip()[:14].lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table")):
         raise InputError(f"{source.name} is a web page or XML. Open it in a spreadsheet and save it as xlsx or CSV.")
     return DelimitedFile(stream, version, head).read(glimpse=most is not None)
+
+
+def _file_reader(file_format: Format) -> Callable[[Source, Path, int | None], RawTable]:
+    """Imported only when needed, as pandas takes as long to load as a million rows take to read."""
+    if file_format == "workbook":
+        from regscope.data.readers.workbook import read_workbook
+
+        return read_workbook
+    from regscope.data.readers import numpy_files, stata_sas
+
+    return {"numpy": numpy_files.read_numpy, "stata": stata_sas.read_stata, "sas": stata_sas.read_sas}[file_format]
 
 
 def _head(stream: TextStream) -> bytes:

@@ -41,7 +41,7 @@ class TextStream:
         for index, chunk in enumerate(self._raw(size)):
             if decoder is None and (self.encoding or not chunk.isascii()):
                 self.encoding = self.encoding or _detect(chunk, name)
-                decoder = _decoder(self.encoding, errors)
+                decoder = decoder_for(self.encoding, errors)
             if decoder and not (self.encoding == "utf-8" and chunk.isascii()):
                 try:
                     chunk = decoder.decode(chunk).encode()
@@ -124,7 +124,7 @@ def _detect(sample: bytes, name: str) -> str:
     return codecs.lookup(min(fitting, key=_ENCODINGS.index)).name
 
 
-def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
+def decoder_for(encoding: str, errors: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # refuses codecs that are not for text
         return codecs.getincrementaldecoder(encoding)(errors)
