@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from regscope.base.cache import Cache
-    from regscope.data.source import Data
     from regscope.study.result import Result
 
 
@@ -131,17 +130,31 @@ class Review:
         return as_text(self.result)
 
 
-def review(data: Data, **options: Any) -> Review:
-    """Review the models in a DataFrame, a data file or a project.
+def review(data: Any = None, y_pred: Any = None, *, y_true: Any = None, **options: Any) -> Review:
+    """Review the models in a DataFrame, a data file or a project, or those in arrays.
 
     The keywords mirror the options of `regscope score`, as in `review(frame, actual="price", predicted=["forest"])`.
+    Arrays go as scikit-learn takes them: `review(y, p)`, or `review(y, {"gbm": a, "glm": b}, weight=w, features=X)`.
     Raises InputError when the input or the options cannot be used.
     """
+    from numbers import Real
+
     from regscope.base.cache import Cache
+    from regscope.base.errors import InputError
     from regscope.chapters.contents import NUMBER_STAGES
     from regscope.project.overrides import build_spec
     from regscope.study.run import run
 
+    if data is not None and y_true is not None:
+        raise InputError("y_true stands in place of the first argument. To name a table's column, use actual.")
+    data = data if y_true is None else y_true
+    is_array = hasattr(data, "__array__") and not hasattr(data, "columns")
+    if y_pred is not None:
+        from regscope.project.arrays import table_of
+
+        data, options = table_of(data, y_pred, options)
+    elif is_array or (isinstance(data, list | tuple) and any(isinstance(item, Real) for item in data)):
+        raise InputError("y_pred is missing: an array of actuals needs its predictions, as in review(y_true, y_pred).")
     spec, cache = build_spec(data, options), Cache()
     opened = Path(data).absolute() if isinstance(data, str | os.PathLike) else None
     return Review(run(spec, NUMBER_STAGES, cache), opened, cache)

@@ -66,7 +66,7 @@ def test_a_wrong_keyword_or_kind_of_data_is_a_type_error(frame):
     with pytest.raises(TypeError, match="'colour'"):
         regscope.review(frame, colour="red")
     with pytest.raises(TypeError, match="DataFrame"):
-        regscope.review([1, 2])
+        regscope.review(7)
 
 
 def test_a_notebook_shows_names_as_text(frame):
