@@ -14,6 +14,7 @@ from regscope.data.values.numerals import is_gap, is_number
 _SEPARATORS = "\t;|,"  # the rarer a sign is inside cells, the earlier it stands
 _SPOKEN = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_SIGN = re.compile(r'(?!["\r\n\0])[\0-\x7f]')  # one ASCII character that means nothing else
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 _CELLS_JUDGED = 40
@@ -54,7 +55,7 @@ def declared_separator(text: str) -> str | None:
 
 def find_dialect(text: str, chosen: str | None) -> Dialect:
     chosen = _SPOKEN.get(chosen.lower(), chosen) if chosen else declared_separator(text)
-    if chosen and (len(chosen) != 1 or not chosen.isascii() or chosen in '"\r\n\0'):
+    if chosen and not _SIGN.fullmatch(chosen):
         raise InputError(f'"{chosen}" cannot be a separator. Give one sign, or the word tab or space.')
     if not chosen and _is_one_column(text):
         return Dialect(";")
@@ -62,14 +63,14 @@ def find_dialect(text: str, chosen: str | None) -> Dialect:
     dialects = [Dialect(sign, padded_quotes=sign != " " and f'{sign} "' in text) for sign in signs]
     if " " in signs:
         dialects.append(Dialect(" ", wide_gaps=True))
-    if len(dialects) == 1 and chosen:
+    if len(dialects) == 1:
         return dialects[0]
     for lines in (100, 3000):  # the second look is for a table below a long report
         scores = [_score(dialect, text, lines) for dialect in dialects]
         if max(scores) >= 150:
             break
-    if max(scores) == 0 and not chosen:
-        return dialects[0] if signs[0] != " " else Dialect(",")
+    if signs == " " and not chosen and not any(scores):
+        return Dialect(",")  # the spaces are inside the cells of one column
     return dialects[scores.index(max(scores))]
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from regscope.base.errors import InputError
 from regscope.data import vocabulary
@@ -49,15 +50,15 @@ class _Line:
 
 
 def find_header(records: Records, chosen: int | None, name: str) -> Header:
-    if not any(cell.strip() for record in records for cell in record):
+    if not any(map(str.strip, chain.from_iterable(records))):
         raise InputError(f"{name} is empty." if len(records) < HEAD_ROWS else f"{name} starts with no table.")
-    if chosen and not (0 < chosen <= len(records) and any(map(str.strip, records[chosen - 1]))):
-        raise InputError(f"Row {chosen} of {name} holds no column names.", "Give another --header-row.")
     if chosen == 0:
         return Header(0, (), 0)
-    lines = _judge(records[chosen or 0 :])
+    lines = _judge(records[chosen:])
     numeric, used = _usual_columns(lines)
     if chosen:
+        if not (0 < chosen <= len(records) and any(map(str.strip, records[chosen - 1]))):
+            raise InputError(f"Row {chosen} of {name} holds no column names.", "Give another --header-row.")
         return _header_at(records, chosen - 1, numeric)
     if not numeric:
         widths = [len(line.filled) for line in lines]
@@ -66,10 +67,13 @@ def find_header(records: Records, chosen: int | None, name: str) -> Header:
     candidates = [index for index in range(first) if _could_name(lines[index], numeric, used)]
     # Under dates across the columns, a row with numbers is data, even if one of its cells holds a word.
     dated = next((index for index in candidates if _has_dates_across(records[index], lines[index], numeric)), first)
-    candidates = [index for index in candidates if index <= dated or not lines[index].values & numeric]
+
+    def rank(index: int) -> tuple[float, ...]:
+        may_name = index <= dated or not lines[index].values & numeric
+        return may_name, *_merit(records[index], lines[index], numeric, used), index
+
     if candidates:
-        best = max(candidates, key=lambda index: (*_merit(records[index], lines[index], numeric, used), index))
-        return _header_at(records, best, numeric)
+        return _header_at(records, max(candidates, key=rank), numeric)
     start = next(index for index, line in enumerate(lines) if line.values & numeric and _is_wide(line, used))
     if _names_with_numbers(records[start], lines[start], records[start + 1 : start + 20], numeric):
         return _header_at(records, start, numeric)
@@ -169,7 +173,7 @@ def _is_subheading(record: Sequence[str], below: Records, numeric: frozenset[int
     cells = [cell.strip() for cell in record if cell.strip()]
     if len(cells) > 1 and cells == [f"({place})" for place in range(1, len(cells) + 1)]:
         return 0 not in numeric or len(cells) > 2
-    if any(_THOUSANDS.fullmatch(cell) for cell in cells) and not any(_THOUSANDS.fullmatch(c) for r in below for c in r):
+    if any(map(_THOUSANDS.fullmatch, cells)) and not any(map(_THOUSANDS.fullmatch, chain.from_iterable(below))):
         return all(_THOUSANDS.fullmatch(cell) or not is_number(cell) for cell in cells)
     unlabelled = len(cells) == len(numeric) > 1 and bool(below) and sum(map(bool, below[0])) > len(cells)
     values = [abs(parse(row[index], ".") - 2000) for row in below for index in numeric if index < len(row)]
@@ -193,13 +197,13 @@ def _header_at(records: Records, index: int, numeric: frozenset[int]) -> Header:
     names = [" ".join(cell.replace("\ufeff", "").split()) for cell in records[index]]
     names[0] = names[0].removeprefix("# ") if len(names[0].split()) == 2 and " of " not in names[0] else names[0]
     above = [cell.strip() for cell in records[index - 1]] if index else []
-    repeated = {name for name, count in Counter(names).items() if count > 1}
+    counts = Counter(names)
     if sum(map(bool, above)) > 1:
         # Group names, each merged over several columns, tell equal names apart.
         group = ""
         for column, (name, heading) in enumerate(zip(names, above + [""] * len(names), strict=False)):
             group = heading or group
-            if name and name in repeated:
+            if name and counts[name] > 1:
                 names[column] = f"{group} {name}".strip()
             elif not name and not any(is_number(cell) or is_date(cell) or ":" in cell for cell in above):
                 names[column] = heading  # merged over both rows

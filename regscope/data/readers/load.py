@@ -167,15 +167,15 @@ def _head(stream: TextStream) -> bytes:
 def _table(source: Source, grid: RawTable, version: Version) -> Table:
     limits.check_shape(source.name, columns=len(grid.cells))
     names = column_names(grid.names)
-    kept = [index for index, cells in enumerate(grid.cells) if grid.names[index] or not cells.is_empty()]
-    columns = {names[index]: grid.cells[index] for index in kept}
-    headings = {names[index]: grid.names[index] for index in kept}
-    count = grid.cells[0].count if kept else 0
-    evidence = {
-        names[index]: grid.evidence.get(index) or conventions.gather(grid.cells[index])
-        for index in kept
-        if grid.cells[index].kind == "number" or any(map(is_number, grid.cells[index].sample()[:20]))
-    }
+    columns, headings, column_numbers, evidence = {}, {}, {}, {}
+    for index, cells in enumerate(grid.cells):
+        name, heading = names[index], grid.names[index]
+        if not heading and cells.is_empty():
+            continue
+        columns[name], headings[name], column_numbers[name] = cells, heading, index + 1
+        if cells.kind == "number" or any(map(is_number, cells.sample()[:20])):
+            evidence[name] = grid.evidence.get(index) or conventions.gather(cells)
+    count = grid.cells[0].count if columns else 0
     mark, assumed = conventions.settle_decimals(source, columns, evidence, grid.reading.separator)
     uniform = all(cells.mark == "." and not (cells.doubt and cells.kind == "number") for cells in columns.values())
     reading = replace(
@@ -187,8 +187,7 @@ def _table(source: Source, grid: RawTable, version: Version) -> Table:
     if grid.hand_made and count:
         skipped, set_aside = NonDataFinder(columns, list(headings.values()), count).find()
     for reason, positions in grid.misfits.items():
-        if len(positions):
-            set_aside[reason] = np.setdiff1d(positions, np.concatenate([skipped, *set_aside.values()]))
+        set_aside[reason] = np.setdiff1d(positions, np.concatenate([skipped, *set_aside.values()]))
     set_aside = {reason: positions for reason, positions in set_aside.items() if len(positions)}
     findings = (*_findings(source, grid), *grid.findings)
     return Table(
@@ -204,8 +203,8 @@ def _table(source: Source, grid: RawTable, version: Version) -> Table:
         assumed,
         findings,
         grid.sheets,
-        frozenset(names[index] for index in kept if index in grid.hidden),
-        {names[index]: index + 1 for index in kept},
+        frozenset(names[index] for index in grid.hidden).intersection(columns),
+        column_numbers,
     )
 
 

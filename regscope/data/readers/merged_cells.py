@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import time, timedelta
+from functools import cache, partial
 from typing import Any
 
 from regscope.base.progress import checkpoint
@@ -49,20 +50,19 @@ def _are_subheadings(record: Sequence[str], groups: Sequence[Block]) -> bool:
 def fill_down(rows: Rows, header: Header, merged: Sequence[Block]) -> list[int]:
     """Copy merged cells into the rows of data that they cover. Gives the columns where a number was not copied."""
     names = [*header.names, *[""] * (len(rows[0]) - len(header.names))]
-    tall = [b for b in merged if b.height > 1 and header.start <= b.top < len(rows) and b.left < len(names)]
-    labels = {column for column in {block.left for block in tall} if _holds_labels(names, column)}
-    predictions = {column for column, name in enumerate(names) if _names_predictions(name)}
+    blocks = [b for b in merged if header.start <= b.top < len(rows) and b.left < len(names)]
+    holds_labels = cache(partial(_holds_labels, names))
     models = [column for column, name in enumerate(names) if vocabulary.model_column_rank(name)]
     # Settled before anything is copied: a row with no number of its own is only the lower part of the one above.
-    covered = [[row for row in rows[b.top + 1 : b.rows.stop] if any(map(_is_measured, row))] for b in tall]
+    covered = [[row for row in rows[b.top + 1 : b.rows.stop] if any(map(_is_measured, row))] for b in blocks]
     withheld = set()
-    for block, below in zip(tall, covered, strict=True):
+    for block, below in zip(blocks, covered, strict=True):
         checkpoint()
         column, first = block.left, rows[block.top]
         below = [row for row in below if row[column] == ""]
-        if below and column not in labels and _is_measured(first[column]):
+        if below and not holds_labels(column) and _is_measured(first[column]):
             shared = any(len({row[model] for row in (first, *below)} - {""}) > len(below) for model in models)
-            if column in predictions or not shared:
+            if _names_predictions(names[column]) or not shared:
                 withheld.add(column)
                 continue
         for row in below:

@@ -30,12 +30,13 @@ _ROWS_JUDGED = 60
 
 def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
     announce(f"Reading {source.name}")
+    head_rows = HEAD_ROWS + (source.reading.header_row or 0)
     try:
         package = Package(path, source.name)
         book = package.book
         sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         title, sheet, layout = _choose(source, book, sheets, package)
-        rows = _rows(source, sheet, most and most + HEAD_ROWS + (source.reading.header_row or 0))
+        rows = _rows(source, sheet, most and most + head_rows)
     except (InputError, Cancelled, MemoryError, KeyboardInterrupt):
         raise
     except PasswordError:
@@ -48,18 +49,15 @@ def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
             rows[row].extend([""] * (column + 1 - len(rows[row])))
             rows[row][column] = UNCALCULATED
     reading = replace(source.reading, sheet=title, separator=None, encoding=None)
-    head = _texts(rows[: HEAD_ROWS + (reading.header_row or 0)])
-    if most is not None and not any(map(any, head)):
-        return RawTable([], [], reading, sheets=sheets)
     width = max(map(len, rows), default=0)
     for cells in rows:
         cells.extend([""] * (width - len(cells)))
-    head = [[*record, *[""] * (width - len(record))] for record in head]
+    head = _texts(rows[:head_rows])
+    if most is not None and not any(map(any, head)):
+        return RawTable([], [], reading, sheets=sheets)
     header = find_merged_header(head, reading.header_row, f'Sheet "{title}" of {source.name}', layout.merged)
     names = [*header.names, *[""] * (width - len(header.names))]
-    unshared = [
-        names[index] or f"column {column_letters(index + 1)}" for index in fill_down(rows, header, layout.merged)
-    ]
+    unshared = fill_down(rows, header, layout.merged)
     body, hidden = rows[header.start :], _hidden_rows(layout, rows, header.start)
     return RawTable(
         names,
@@ -69,7 +67,7 @@ def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
         hand_made=True,
         sheets=sheets,
         misfits={HIDDEN_ROW: hidden} if reading.visible_rows else {},
-        findings=tuple(_findings(source, layout, len(hidden), unshared)),
+        findings=tuple(_findings(source, layout, len(hidden), names, unshared)),
         hidden={index for columns in layout.hidden_columns for index in range(width)[columns.start : columns.stop]},
     )
 
@@ -80,7 +78,9 @@ def _hidden_rows(layout: SheetLayout, rows: Sequence[Sequence[Any]], start: int)
     return np.array([row - start for row in hidden if any(cell != "" for cell in rows[row])], np.int32)
 
 
-def _findings(source: Source, layout: SheetLayout, hidden: int, unshared: Sequence[str]) -> Iterator[Finding]:
+def _findings(
+    source: Source, layout: SheetLayout, hidden: int, names: Sequence[str], unshared: Sequence[int]
+) -> Iterator[Finding]:
     if hidden and not source.reading.visible_rows:
         text = f"{source.name} hides {counted(hidden, 'row')}. Hidden rows are scored like the others."
         yield Finding(
@@ -94,7 +94,8 @@ def _findings(source: Source, layout: SheetLayout, hidden: int, unshared: Sequen
         cells = listing((block.address for block in layout.strays), 5)
         yield Finding("stray_cells", f"Not read, being far from the table in {source.name}: {cells}.")
     if unshared:
-        text = f"A number that is merged over several rows of {listing(unshared)} counts once, in the first of them."
+        columns = listing(names[index] or f"column {column_letters(index + 1)}" for index in unshared)
+        text = f"A number that is merged over several rows of {columns} counts once, in the first of them."
         yield Finding("merged_numbers", text, weight=70, severity="check")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -167,14 +168,14 @@ class Cells:
             return "number" if known else "text"
         cells = [cell for cell in self.sample() if not numerals.is_gap(cell)]
         numbers = [cell for cell in cells if numerals.is_number(cell)]
-        others = [cell for cell in cells if not numerals.is_number(cell)]
-        days = sum(map(dates.is_date, others))
+        others = Counter(cells) - Counter(numbers)
+        days = sum(map(dates.is_date, others.elements()))
         if 2 * days > len(cells) + min(known, _SAMPLE_CELLS):
             return "date"
         if numbers and all(map(str.isdigit, numbers)) and arrow.matches(arrow.from_texts(numbers), _CODE).any():
             return "text"
         # A word counts once however often it stands there, so that "failed" cannot outvote the numbers.
-        return "number" if max(1, len(set(others))) <= len(numbers) + min(known, _SAMPLE_CELLS) else "text"
+        return "number" if max(1, len(others)) <= len(numbers) + min(known, _SAMPLE_CELLS) else "text"
 
     def _parse(self) -> Floats:
         if self.kind == "date":

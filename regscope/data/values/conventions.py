@@ -29,6 +29,11 @@ class Evidence:
         dots, commas = self.votes["."], self.votes[","]
         return None if dots == commas else "." if dots > commas else ","
 
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether enough cells are clear about the mark to speak for those that fit both."""
+        return self.doubtful <= (3 * self.votes[self.mark] if self.mark else 0)
+
 
 def gather(cells: Cells) -> Evidence:
     evidence = Evidence()
@@ -65,24 +70,24 @@ def settle_decimals(
     Returns the file's mark, if the file or the user tells it, and an example from each column that rests on custom.
     """
     chosen = source.reading.decimal
-    marks = {found.mark for name, found in evidence.items() if found.mark and columns[name].kind == "number"}
+    marks = {evidence[name].mark for name in evidence if columns[name].kind == "number"} - {None}
     agreed = chosen or (next(iter(marks)) if len(marks) == 1 else None)
     assumed = {}
     for name, cells in columns.items():
-        own = evidence.get(name, Evidence())
-        cells.mark = own.mark or agreed or "."
-        if chosen and (own.doubtful or own.votes[chosen]):
+        clues = evidence.get(name, Evidence())
+        cells.mark = clues.mark or agreed or "."
+        if chosen and (clues.doubtful or clues.votes[chosen]):
             cells.mark = chosen
-        if chosen or not own.doubtful or (own.mark and own.doubtful <= 3 * own.votes[own.mark]):
+        if chosen or clues.is_conclusive:
             continue
-        if agreed and (own.votes or not _looks_grouped(cells, own.example, agreed, separator)):
+        if agreed and (clues.votes or not _looks_grouped(cells, clues.example, agreed, separator)):
             continue
-        if not marks and not own.votes and _point_is_customary(cells, own.example, separator):
-            assumed[name] = own.example
+        if not marks and not clues.votes and _point_is_customary(cells, clues.example, separator):
+            assumed[name] = clues.example
             continue
-        point, comma = (numerals.spell(numerals.parse(own.example, mark)) for mark in ".,")
+        point, comma = (numerals.spell(numerals.parse(clues.example, mark)) for mark in ".,")
         cells.doubt = Doubt(
-            f"{name} in {source.name} holds {own.example}, which is {point} with a decimal point and {comma} with "
+            f"{name} in {source.name} holds {clues.example}, which is {point} with a decimal point and {comma} with "
             "a decimal comma, and the file does not tell which. Which is its decimal mark?",
             "decimal",
             source.name,
