@@ -74,7 +74,7 @@ def find_header(records: Records, chosen: int | None, name: str) -> Header:
 
     if candidates:
         return _header_at(records, max(candidates, key=rank), numeric)
-    start = next(index for index, line in enumerate(lines) if line.values & numeric and _is_wide(line, used))
+    start = next((index for index, line in enumerate(lines) if line.values & numeric and _is_wide(line, used)), first)
     if _names_with_numbers(records[start], lines[start], records[start + 1 : start + 20], numeric):
         return _header_at(records, start, numeric)
     return Header(0, (), start)
