@@ -56,6 +56,11 @@ def take_all(window: MainWindow) -> None:
         take("")
         workspace.show_page(page)
         take(name)
+    window.opening.show_columns()
+    assert (screen := QApplication.activeModalWidget()) is not None
+    screen.resize(980, 520)
+    take("columns", screen)
+    screen.close()
     window.set_theme("dark")
     window.open_example(EXAMPLES[1])
     take("")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 LAYOUTS = {
-    "none": "A row for each observation",
+    "none": "As it stands",
     "periods": "Periods across the columns",
     "horizons": "Horizons across the columns",
     "paired": "Periods over actual and forecast",
@@ -29,8 +29,8 @@ LAYOUTS = {
     "quantiles": "A row for each quantile",
 }
 FILES_AS = {
-    "rows": "More rows; a repeated row counts once",
-    "separate": "More rows; every row counts",
+    "rows": "Rows, each once",
+    "separate": "Rows, with repeats",
     "models": "A model in each file",
 }
 BY_POSITION = "(position)"

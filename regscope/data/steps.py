@@ -91,7 +91,7 @@ class Append:
         files = counted(self.count, "file")
         if self.files_as == "models":
             return f"Take each of {files} as a model"
-        once = f". Rows with the same {listing(self.keys)} count once" if self.files_as == "rows" else ""
+        once = f", each {listing(self.keys, 4)} once" if self.files_as == "rows" else ""
         return f"Append {files}{once}"
 
 

@@ -1,7 +1,8 @@
-"""What column names mean, by the habits of the usual modelling tools and of the sciences."""
+"""What a heading means, going by the words of `name_table.py` and by how they are put together."""
 
 import re
 
+from regscope.data.name_table import words_for
 from regscope.data.names import fold as fold
 from regscope.data.names import remembered
 from regscope.data.names import words as words
@@ -11,36 +12,14 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_ACTUAL = _set(
-    "actual actuals observed observation observations obs truth true groundtruth measured meas experimental "
-    "expt ytrue ytest yobs qobs realized realised ist istwert gemessen observé observado"
-)
-_TARGET = _set("target y gt response outcome")
-_PERHAPS_ACTUAL = _set("exp experiment real ref reference label labels act expected test target")
-_PREDICTED = _set(
-    "pred preds predict predicted prediction predictions forecast forecasts forecasted fcst yhat hat ŷ ypred fitted "
-    "sim simulated simulation qsim calc calculated computed estimated modelled modeled scored oof prognose "
-    "vorhersage prédit prévision predicho"
-)
-_PERHAPS_PREDICTED = _set("p pre fit est estimate guess output fc mod label score")
-_MODELS = _set(
-    "model baseline benchmark champion challenger ensemble blend stacked stacking naive snaive persistence ols lm glm "
-    "gam lr linear linreg regression regressor ridge lasso elasticnet enet glmnet huber rf forest randomforest ranger "
-    "tree trees dt cart rpart gbm gbr gbdt hgb boost boosting boosted xgb xgboost lgb lgbm lightgbm catboost adaboost "
-    "svm svr knn mlp nn ann dnn cnn rnn gnn nnet neural lstm gru transformer gp gpr pls mars cubist arima sarima "
-    "sarimax autoarima ets autoets theta prophet tbats croston holt nbeats nhits tft deepar patchtst timegpt chronos"
-)
-_PLANS = _set("consensus budget budgeted plan planned planner outlook projection guidance override aop")
-_ADJUSTMENTS = _set("change changes adjustment adjustments adj correction offset uplift revision")
-_ERRORS = _set(
-    "error errors err resid resids residual residuals diff difference delta deviation abs ae ape mape mae mse rmse "
-    "r2 loss bias se sem sd std stdev stddev stderr sigma var variance uncertainty unc shap cooksd leverage "
-    "stdp stdi stdr stdf rstudent cookd dffits nresidual"
-)
-_BOUNDS = _set(
-    "lower upper lo hi lwr upr lb ub lcl ucl ci pi conf bound interval prob proba probability confidence "
-    "lmci umci lici uici lclm uclm lci uci lpi upi lpl upl lcb ucb clim plim ll ul hdi hpd cri lowerbound upperbound"
-)
+_ACTUAL, _TARGET, _PERHAPS_ACTUAL = map(words_for, ("actual", "target", "perhaps actual"))
+_PREDICTED, _PERHAPS_PREDICTED = map(words_for, ("predicted", "perhaps predicted"))
+_MODELS, _PLANS, _ADJUSTMENTS, _FEATURES = map(words_for, ("model", "plan", "adjustment", "feature"))
+_MODEL_COLUMNS, _PERHAPS_MODEL_COLUMNS = map(words_for, ("model column", "perhaps model column"))
+_IDS, _TIMES, _ORIGINS = map(words_for, ("id", "time", "origin"))
+DATE_PARTS = {part: words_for(part) for part in ("year", "quarter", "month", "week", "day", "hour", "minute")}
+_EXTREMES = _set("low high min max floor cap")  # a bound at either end of a name, a setting in the middle
+_ERRORS, _BOUNDS = words_for("error", "sd", "variance"), words_for("low", "high", "bound") - _EXTREMES
 _SAS_BOUND = re.compile(r"(?:^|[ _.])[lu](?:80|90|95|99)[mi]?(?:$|[ _.])")
 # What SPSS and Minitab save beside a fit. The capitals and the number tell them from ordinary abbreviations.
 _SAVED_FIT = re.compile(r"PRE_\d+|P?FITS_?\d*|FIT_\d+")
@@ -48,39 +27,15 @@ _SAVED_DIAGNOSTIC = re.compile(
     r"(?:RES|SEP|ZPR|ADJ|ZRE|SRE|DRE|SDR|COO|LEV|MAH|COV|DFF|SDF|DFB\d+|SDB\d+)_\d+"
     r"|(?:RESI|SRES|TRES|COOK|DFIT|P?SEFITS?)_?\d*"
 )
-_EXTREMES = _set("low high min max floor cap")  # a bound at either end of a name, a setting in the middle
 _BOOKKEEPING = _set("weight weights wt w fold folds resample rep repeat seed split iter iteration epoch horizon step")
-_FEATURES = _set(
-    "feature feat input lag lagged rolling prev previous last prior age income education year month mon day hour "
-    "week weekday quarter time date lat lon latitude longitude temp temperature precip area size rooms height "
-    "trend seasonal weekly yearly daily holidays terms encoded count ds cutoff period "
-    "list asking msrp cost ly py yesterday"
-)
 _ABOUT_PREDICTIONS = _set("horizon lead step year month date time id is flag accuracy version rank count")
 _SPLITS = _set("train test val valid validation")
 _ROLE_WORDS = _ACTUAL | _PREDICTED | _SPLITS | _set("exp real ref target gt label act fit est")
 _UNITS = _set("store shop item product dept department station site plant customer")
-_IDS = _set("id ids uuid guid key index idx rownames rowname rowid rownum inst sku")
 _WHOLE_IDS = _set("row no nr num number obs# # n° case record instance sample unnamed")
 _ROW_COUNTERS = _set("index idx row rownames rowname rowid rownum inst unnamed")
 _NOT_GROUPS = _set("model run fold experiment wflow config resample trial version code key")
-_MODEL_COLUMNS = _set(
-    "model models modelname modelid modeldesc modeltype method methodname algorithm algo estimator learner learnerid "
-    "regressor forecaster wflowid modell"
-)
-_PERHAPS_MODEL_COLUMNS = _set("config variable variant approach")  # tune, melt, and by hand
-_TIMES = _set("ds date time datetime timestamp day period month week datum fecha")
-DATE_PARTS = {
-    "year": _set("year yr yyyy jahr année annee año anno"),
-    "quarter": _set("quarter qtr quartal trimestre"),
-    "month": _set("month mon mo mnth monat mois mes mese"),
-    "week": _set("week wk kw woche semaine semana"),
-    "day": _set("day dy dd dom tag jour dia día giorno"),
-    "hour": _set("hour hr hh stunde heure hora"),
-    "minute": _set("minute"),
-}
 _OTHER_TIMES = _set("cutoff origin created updated modified issued exported run birth dob born")
-_ORIGINS = _set("cutoff origin asof vintage snapshot issued")
 _MAKING = _set("forecast fcst prediction issue reference run init baseline made created")
 _TITLES = _set("review report results export summary comparison analysis vs versus")
 _QUANTILE = re.compile(
@@ -109,8 +64,8 @@ def quantity(name: str) -> frozenset[str]:
     """The stem by which targets are told apart: y1 stays one word, and units and the part of a split are dropped."""
     apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"(?<=.)\[.*?\]", " ", name)).casefold()
     apart = re.sub(r"(?<![^\W_])y(?:true|test|obs|pred|hat)", "y", apart)
-    found = re.findall(r"([^\W\d_]*)(\d*)", apart)
-    return frozenset(digits if word in _ROLE_WORDS else word + digits for word, digits in found) - {""}
+    pieces = re.findall(r"([^\W\d_]*)(\d*)", apart)
+    return frozenset(digits if word in _ROLE_WORDS else word + digits for word, digits in pieces) - {""}
 
 
 def may_be_a_target(name: str) -> bool:
@@ -132,8 +87,8 @@ def says_predicted(name: str) -> bool:
 
 def describes_a_prediction(name: str, actual: str) -> bool:
     """forecast_year, is_forecast, and broom's .hat, which is a leverage."""
-    own = words(name) - words(actual)
-    return name == ".hat" or (bool(own & _ABOUT_PREDICTIONS) and not any(map(str.isdigit, own)))
+    telling = words(name) - words(actual)
+    return name == ".hat" or (bool(telling & _ABOUT_PREDICTIONS) and not any(map(str.isdigit, telling)))
 
 
 def is_of_another_split(name: str, actual: str) -> bool:
@@ -149,8 +104,8 @@ def may_count_rows(name: str) -> bool:
 
 def number_after(letter: str, name: str) -> str:
     """The 2 of y2 or y_2, and "" for a name of another form."""
-    found = re.fullmatch(rf"{letter}(\d+)", _compact(name))
-    return found[1] if found else ""
+    match = re.fullmatch(rf"{letter}(\d+)", _compact(name))
+    return match[1] if match else ""
 
 
 def names_a_lag(name: str) -> bool:
@@ -175,23 +130,23 @@ def is_only_a_model(name: str) -> bool:
 @remembered
 def actual_rank(name: str) -> int:
     """How plainly the name says "actual": 0 not at all, 1 perhaps, up to 4."""
-    found, compact = words(name), _compact(name)
-    if says_predicted(name) or found & _ERRORS - {"abs"} or is_id(name):
+    named, compact = words(name), _compact(name)
+    if says_predicted(name) or named & _ERRORS - {"abs"} or is_id(name):
         return 0
     if compact in _ACTUAL:
         return 4
-    if found & _ACTUAL:
+    if named & _ACTUAL:
         return 3
     if compact in _TARGET or compact in ("yval", "yvalid", "testy"):
         return 2
-    return int(bool(found & _PERHAPS_ACTUAL))
+    return int(bool(named & _PERHAPS_ACTUAL))
 
 
 def is_by_product(name: str, actual: str = "") -> bool:
     """An error, a bound, a quantile or bookkeeping. Words that are in the actual's name too do not count."""
-    own = words(name) - words(actual)
-    bookkeeping = bool(own) and own <= _BOOKKEEPING | {"sample", "case"}
-    return bool(own & _ERRORS) or bookkeeping or is_saved_diagnostic(name) or is_bound(name, actual)
+    telling = words(name) - words(actual)
+    bookkeeping = bool(telling) and telling <= _BOOKKEEPING | {"sample", "case"}
+    return bool(telling & _ERRORS) or bookkeeping or is_saved_diagnostic(name) or is_bound(name, actual)
 
 
 def is_saved_diagnostic(name: str) -> bool:
@@ -213,9 +168,9 @@ def names_a_forecast(name: str) -> bool:
 @remembered
 def is_bound(name: str, actual: str) -> bool:
     """An end of an interval, or a quantile other than the median."""
-    own = words(name) - words(actual)
+    telling = words(name) - words(actual)
     parts = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    if own & _BOUNDS or own & _EXTREMES & {*parts[:1], *parts[-1:]}:
+    if telling & _BOUNDS or telling & _EXTREMES & {*parts[:1], *parts[-1:]}:
         return True
     if _SAS_BOUND.search(fold(name)) and not _SAS_BOUND.search(fold(actual)):
         return True
@@ -231,18 +186,18 @@ def names_a_feature(name: str, actual: str = "") -> bool:
 
 @remembered
 def is_id(name: str) -> bool:
-    found = words(name)
-    if found & _PREDICTED:
+    named = words(name)
+    if named & _PREDICTED:
         return False
-    if found & {"index", "key"}:  # a price index is a measurement
-        return all(word.isdigit() or word in ("index", "key", "row", "level", "rowindex") for word in found) or (
-            "key" in found
+    if named & {"index", "key"}:  # a price index is a measurement
+        return all(word.isdigit() or word in ("index", "key", "row", "level", "rowindex") for word in named) or (
+            "key" in named
         )
     numbered = (
-        len(found) > 1 and bool(found & {"no", "nr", "code"}) and fold(name).rstrip(".").endswith(("no", "nr", "code"))
+        len(named) > 1 and bool(named & {"no", "nr", "code"}) and fold(name).rstrip(".").endswith(("no", "nr", "code"))
     )
     return (
-        bool(found & _IDS)
+        bool(named & _IDS)
         or numbered
         or fold(name).lstrip(".").split(":")[0].rstrip(".") in _WHOLE_IDS
         or name == "...1"
@@ -298,9 +253,9 @@ def names_a_time(name: str) -> bool:
 
 def names_an_origin(name: str) -> bool:
     """When a forecast was made."""
-    found = words(name)
-    made = found & _MAKING and found & (_TIMES | {"at", "on"}) and not found & {"target", "end", "valid", "for"}
-    return bool(found & _ORIGINS or made) or {"as", "of"} <= found
+    named = words(name)
+    made = named & _MAKING and named & (_TIMES | {"at", "on"}) and not named & {"target", "end", "valid", "for"}
+    return bool(named & _ORIGINS or made) or {"as", "of"} <= named
 
 
 def names_a_horizon(name: str) -> bool:

@@ -13,6 +13,7 @@ from regscope.window.widgets.prompts import Sheet
 
 PAGES = {
     "getting-started.md": "Getting started",
+    "columns.md": "How your data is read",
     "files.md": "Files",
     "layouts.md": "Joins and layouts",
     "rows.md": "Which rows are scored",

@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from bundle import contents
 from project import CONSTRAINTS, DATA_TYPES, PROJECT_SUFFIX, ROOT
-from regscope.data.readers.formats import SUFFIXES
+from regscope.data.suffixes import SUFFIXES
 from regscope.study import spec
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))

@@ -129,7 +129,7 @@ def _numbering(source: Source, tables: Sequence[Table], labels: Sequence[str]) -
         raise InputError(f"{source.name} has too many long files to number their rows. Save them as one file.")
     numbers = [within + stride * turn for turn, within in enumerate(numbers, 1)]
     example = int(numbers[1][0])
-    rule = f"A row's number starts with its file's: {example} means {example % stride} of file 2, {labels[1]}."
+    rule = f"A row's number starts with its file's: {example} means row {example % stride} of file 2, {labels[1]}."
     return Numbering(np.concatenate(numbers).astype(np.int32), (), 1, rule)
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from regscope.data import vocabulary
+from regscope.data.name_table import words_for
 from regscope.data.names import fold, letters, words
 from regscope.data.tables.table import Table
 from regscope.data.values.cells import Cells
 
-_SALES = frozenset(["sales", "demand", "history", "shipments", "shipped", "orders", "sold", "act", "absatz", "umsatz"])
+_SALES = words_for("sales")
 _DERIVED = re.compile(
     r"\b(?:errors?|err|bias|accuracy|acc|variance|var|diff|difference|delta|deviation|residuals?|gap|vs|fva"
     r"|[sw]?mape|ape|wape|mae|mad|rmse|abweichung|\w*fehler|\w*genauigkeit|differenz)\b"

@@ -5,19 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from regscope.data.name_table import words_for
+
 Part = Literal["low", "high", "quantile", "sd", "variance"]
 
 
-def _each(part: Part, words: str) -> dict[str, Part]:
-    return dict.fromkeys(words.split(), part)
-
-
-_MARKS = (
-    _each("low", "lo low lower lwr lb lcl lci lici lpi lpl lcb lowerbound")
-    | _each("high", "hi high upper upr ub ucl uci uici upi upl ucb upperbound")
-    | _each("sd", "sd std stdev stddev sigma uncertainty stdi")
-    | _each("variance", "variance var")
-)
+_PARTS: tuple[Part, ...] = ("low", "high", "sd", "variance")
+_MARKS = {word: part for part in _PARTS for word in words_for(part)}
 _SAS_ENDS: dict[str, Part] = {"l": "low", "u": "high"}
 _QUANTILE_WORDS = {"q", "p", "quantile", "percentile", "pct", "perc"}
 _CONFIDENCE = {"ci", "conf", "confidence", "lci", "uci"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from regscope.data.name_table import words_for
 from regscope.data.plan import Use
 from regscope.data.source import Roles
 from regscope.data.tables.catalog import Catalog
@@ -12,17 +13,7 @@ from regscope.data.tables.column_view import ColumnView
 from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import data_rows
 
-_SPELLINGS = {
-    Use.TRAINING: "train training trained trn tr fit fitting learn learning estimation analysis insample inbag "
-    "trainval trainvalid trainvalidation entrenamiento entrainement treino",
-    Use.CALIBRATION: "calibration calib cal kalibrierung",
-    Use.VALIDATION: "valid validation validate validating val vali dev development tune tuning cv oof outoffold "
-    "crossvalidation assessment eval evaluation internalvalidation validierung validacion validación",
-    Use.TEST: "test testing tst te outofsample oos prediction verification internaltest prueba teste",
-    Use.HOLDOUT: "holdout heldout holdback external externaltest externalvalidation exttest blind blindtest oot "
-    "outoftime finaltest unseen",
-}
-_USES = {word: use for use, words in _SPELLINGS.items() for word in words.split()}
+_USES = {word: use for use in Use for word in words_for(use.name.lower())}
 _FILLERS = re.compile(r"(sets?|data|dataset|samples?|split|rows|period|part|fold)$")
 _NEITHER = {"", "na", "nan", "none", "null", "other", "unused", "ignore", "ignored", "excluded", "gap", "buffer"}
 _SPLIT_NAMES = re.compile(r"split|partition|subset|dataset|traintest|^(set|sample|role|usage|part|settype|datatype)$")

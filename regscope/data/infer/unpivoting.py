@@ -11,12 +11,13 @@ from regscope.data import vocabulary
 from regscope.data.build.blocks import KindRows, within
 from regscope.data.infer.determines import differing_rows
 from regscope.data.infer.kinds import is_actual, is_derived, names_a_lag
+from regscope.data.name_table import words_for
 from regscope.data.steps import Across, Unpivot
 from regscope.data.tables.table import Table
 
 ACTUAL, FORECAST = "actual", "forecast"
 
-_AMOUNTS = frozenset(["qty", "quantity", "value", "values", "units", "volume", "amount", "menge", "wert"])
+_AMOUNTS = words_for("amount")
 
 
 def beside(table: Table, across: Across) -> list[str]:

@@ -11,14 +11,6 @@ from regscope.base.progress import Cancelled
 
 Format = Literal["text", "workbook", "parquet", "feather", "numpy", "stata", "sas"]
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-SUFFIXES: tuple[str, ...] = (
-    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".out", ".psv", ".gz"),
-    *(".xlsx", ".xlsm", ".xls", ".ods"),
-    *(".parquet", ".pq", ".feather", ".arrow", ".arrows", ".ipc"),
-    *(".npy", ".npz", ".dta", ".sas7bdat"),
-    *JSON_SUFFIXES,
-)
 GZIP = b"\x1f\x8b"
 STREAM = b"\xff\xff\xff\xff"  # opens each message of an Arrow stream
 

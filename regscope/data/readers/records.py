@@ -14,9 +14,9 @@ from regscope.base.findings import Finding
 from regscope.base.progress import announce, checkpoint
 from regscope.data import limits
 from regscope.data.readers.columnar import plain_reading
-from regscope.data.readers.formats import JSON_SUFFIXES
 from regscope.data.readers.record_columns import columns_of, flat, plain_columns
 from regscope.data.readers.stream import TextStream, row_blocks
+from regscope.data.suffixes import JSON_SUFFIXES
 from regscope.data.tables.table import RawTable
 
 _BYTES_PER_SIGN = 10  # what Python's objects take, for each byte of JSON

@@ -49,7 +49,7 @@ class FormulaDialog(Sheet):
         )
         blend.setVisible(len(models) > 1 and not former[0])
         self.fault.hide()
-        self.resize(640, 100)
+        self.resize(640, self.heightForWidth(640))
 
     def accept(self) -> None:
         name, formula = self.name.text().strip() or self.name.placeholderText(), self.formula.text().strip()

@@ -22,7 +22,7 @@ from regscope.window.widgets.grid_view import GridView
 from regscope.window.widgets.layouts import column, frame
 
 MOST_COLUMNS_SHOWN = 300
-CONTROLS_ACROSS = 5
+CONTROLS_ACROSS = 4
 CHOICES: dict[str, dict[Any, str]] = {
     "separator": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Spaces"},
     "decimal": {".": "Point: 1,250.5", ",": "Comma: 1.250,5"},
@@ -176,9 +176,10 @@ class ReadingPanel(QFrame):
         is_a_folder = bool(inputs.main.path and inputs.main.path.is_dir())
         return {
             self.pickers["layout"]: purpose != "lookup",
-            self.pickers["layout_column"]: self.pickers["layout"].value != "none" and purpose != "lookup",
+            self.pickers["layout_column"]: self.pickers["layout"].value not in (None, "none")
+            or bool(self._source.reading.layout_column),
             self.files_as: purpose == "rows" and (bool(inputs.more) or is_a_folder),
-            self.matching: purpose not in ("lookup", "history"),
+            self.matching: purpose not in ("lookup", "history") and bool(plan.pivot or inputs.truth or inputs.others),
             self.lookup_keys: purpose == "lookup",
         }
 

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QWidget
 
+from regscope.base.arrays import Ints
 from regscope.base.cache import Cache
 from regscope.base.errors import InputError, Question
 from regscope.base.formatting import brief, counted, listing, shortened
@@ -47,7 +48,7 @@ ADDING: dict[Purpose, tuple[str, str]] = {
     "lookup": ("Look up columns…", "A table that describes the rows, such as an item master. It adds no model"),
     "history": ("Add history…", "Earlier actuals, for the naive forecast and for MASE"),
 }
-SAMPLE_CELLS = 4
+SAMPLE_CELLS, SAMPLED_ROWS = 4, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,11 +256,8 @@ def _tried(spec: Spec, cache: Cache, place: int) -> Tried:
     proposal = propose(spec, cache)
     catalog, dataset, plan = proposal.catalog, proposal.dataset, proposal.plan
     lines = column_lines(plan, catalog) if catalog else []
-    first_rows = {table: data_rows(table)[:SAMPLE_CELLS] for table in (catalog.tables if catalog else ())}
-    samples = {
-        line.name: "  ·  ".join(_brief(line, text) for text in line.field.cells.texts_at(first_rows[line.field.table]))
-        for line in lines
-    }
+    first_rows = {table: data_rows(table)[:SAMPLED_ROWS] for table in (catalog.tables if catalog else ())}
+    samples = {line.name: _sample(line, first_rows[line.field.table]) for line in lines}
     stand_ins: dict[str, list[str]] = {}
     for name in dataset.choosable_columns() if dataset else ():
         if dataset and name not in dataset.views:
@@ -269,6 +267,11 @@ def _tried(spec: Spec, cache: Cache, place: int) -> Tried:
     except InputError as error:
         shown = error.message
     return Tried(proposal, lines, samples, stand_ins, shown)
+
+
+def _sample(line: ColumnLine, rows: Ints) -> str:
+    distinct = list(dict.fromkeys(line.field.cells.texts_at(rows)))
+    return "  ·  ".join(_brief(line, text) for text in distinct[:SAMPLE_CELLS])
 
 
 def _brief(line: ColumnLine, text: str) -> str:
