@@ -57,7 +57,8 @@ def take_all(window: MainWindow) -> None:
         workspace.show_page(page)
         take(name)
     window.opening.show_columns()
-    assert (screen := QApplication.activeModalWidget()) is not None
+    screen = QApplication.activeModalWidget()
+    assert screen is not None
     screen.resize(980, 520)
     take("columns", screen)
     screen.close()
