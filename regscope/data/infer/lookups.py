@@ -13,6 +13,7 @@ from regscope.data.plan import Decision, chosen
 from regscope.data.source import BY_POSITION
 from regscope.data.steps import LookUp
 from regscope.data.tables.catalog import Catalog
+from regscope.data.tables.fields import Field
 from regscope.data.tables.keys import Coder, Key, data_rows, first_repeat
 from regscope.data.tables.table import Table
 
@@ -78,9 +79,7 @@ def _same_labels(catalog: Catalog) -> list[Key]:
 
 def _likeliest(shared: Sequence[Key]) -> list[Key]:
     """The first set of columns that stands once in the lookup. Failing that the likeliest, whose repeats must agree."""
-    numbered = [
-        [key] for key in shared if not key[0].counts_rows and all(map(_is_whole, (f.cells.values() for f in key)))
-    ]
+    numbered = [[key] for key in shared if not key[0].counts_rows and all(map(_is_whole, key))]
     attempts, coder = [*key_sets(shared), *numbered], Coder()
     for keys in attempts:
         with suppress(Question):
@@ -93,6 +92,7 @@ def _likeliest(shared: Sequence[Key]) -> list[Key]:
     return attempts[0] if attempts else []
 
 
-def _is_whole(values: np.ndarray) -> bool:
+def _is_whole(field: Field) -> bool:
+    values = field.cells.values() if field.cells.kind == "number" else np.zeros(0)
     known = values[~np.isnan(values)]
     return bool(len(known) and (known == np.floor(known)).all())

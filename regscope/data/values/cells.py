@@ -169,7 +169,7 @@ class Cells:
         cells = [cell for cell in self.sample() if not numerals.is_gap(cell)]
         numbers = [cell for cell in cells if numerals.is_number(cell)]
         others = Counter(cells) - Counter(numbers)
-        days = sum(map(dates.is_date, others.elements()))
+        days = sum(count for cell, count in others.items() if dates.is_date(cell))
         if 2 * days > len(cells) + min(known, _SAMPLE_CELLS):
             return "date"
         if numbers and all(map(str.isdigit, numbers)) and arrow.matches(arrow.from_texts(numbers), _CODE).any():
