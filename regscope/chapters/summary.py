@@ -88,8 +88,9 @@ def metric_table(result: Result) -> Grid:
                 )
             )
         rows.append(row)
-    for label, scores in _on_other_rows(result).items():
-        rows.append([Cell(label), *([Cell("")] if judged else []), *(score_cell(metric, scores) for metric in metrics)])
+    for label, (scores, partial) in _on_other_rows(result).items():
+        verdict = [requirements_cell(result, partial) if partial else Cell("")] if judged else []
+        rows.append([Cell(label), *verdict, *(score_cell(metric, scores) for metric in metrics)])
     return Grid(
         "Metrics",
         header(["Model", "Required"] if judged else ["Model"], metrics),
@@ -98,12 +99,12 @@ def metric_table(result: Result) -> Grid:
     )
 
 
-def _on_other_rows(result: Result) -> dict[str, Scores]:
-    """Scores that stand under the ranking and take no part in it, by their label."""
+def _on_other_rows(result: Result) -> dict[str, tuple[Scores, str]]:
+    """Scores that stand under the ranking and take no part in it, by their label, each with any partial model."""
     trained = result.scoring.train if result.cohort.held_out is not None else {}
     partials = result.get(PARTIAL) or {}
-    return {f"{name} on training rows": scores for name, scores in trained.items()} | {
-        f"{name} on its {counted(len(partial.rows.sample), 'row')}": partial.rows.scores
+    return {f"{name} on training rows": (scores, "") for name, scores in trained.items()} | {
+        f"{name} on its {counted(len(partial.rows.sample), 'row')}": (partial.rows.scores, name)
         for name, partial in partials.items()
     }
 

@@ -61,6 +61,7 @@ class _Rows:
     def __init__(self) -> None:
         self.labels: Any = None
         self._labels_owner = ""
+        self._first: Any = None  # the actuals
         self._count: int | None = None
 
     def vector(self, argument: str, given: Any) -> Any:
@@ -95,12 +96,30 @@ class _Rows:
                 self.labels, self._labels_owner = frame.index, argument
             elif not frame.index.equals(self.labels):
                 self._check_labels(argument, frame.index)
-                frame = frame.reindex(self.labels)
+                by_position, frame = frame, frame.reindex(self.labels)
+                if argument.startswith("y_pred") and self._is_numbered_afresh(by_position, frame):
+                    raise InputError(
+                        f"{argument} fits y_true far better by position than by its index, so one of them may have "
+                        f"been numbered afresh. To match by position, give {argument}.to_numpy()."
+                    )
         self._count = self._count or len(frame)
         if len(frame) != self._count:
             shape = f" Its shape is {frame.shape}." if frame.shape[1] > 1 else ""
             raise InputError(f"y_true has {counted(self._count, 'row')} and {argument} has {len(frame):,}.{shape}")
+        self._first = frame if self._first is None else self._first
         return frame.reset_index(drop=True)
+
+    def _is_numbered_afresh(self, by_position: Any, by_label: Any) -> bool:
+        """pd.Series(predictions) counts from 0, whatever shuffled labels the actuals have kept."""
+        counter = pd.RangeIndex(len(by_label))
+        if not (counter.equals(self.labels) or counter.equals(by_position.index)) or len(self._first) != len(counter):
+            return False
+        actual, *readings = (
+            pd.to_numeric(frame.iloc[:, 0], errors="coerce").reset_index(drop=True)
+            for frame in (self._first, by_position, by_label)
+        )
+        in_order, labelled = ((actual - predicted).abs().mean() for predicted in readings)
+        return bool(in_order < 0.8 * labelled)
 
     def _check_labels(self, argument: str, labels: Any) -> None:
         owner, faults = self._labels_owner, []
@@ -113,10 +132,9 @@ class _Rows:
             elif index.has_duplicates:
                 faults.append(f"{name} repeats {listing(map(repr, index[index.duplicated()].unique().tolist()), 4)}")
         if faults:
-            raise InputError(
-                f"{owner} and {argument} cannot be matched on their index: {'; '.join(faults)}. "
-                f"To match by position, give {argument}.to_numpy()."
-            )
+            by_position = f"To match by position, give {argument}.to_numpy()."
+            advice = by_position if len(labels) == len(self.labels) else "For rows with no value, reindex it first."
+            raise InputError(f"{owner} and {argument} cannot be matched on their index: {'; '.join(faults)}. {advice}")
 
 
 def _frame(argument: str, given: Any) -> Any:

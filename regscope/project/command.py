@@ -10,6 +10,7 @@ from typing import Any
 from regscope.base.options import Setting, plainly, settings_of
 from regscope.data.range_columns import UNKNOWN_LEVEL, RangeColumns
 from regscope.data.source import OWN_READING, TRUTH_READING, Inputs, Reading, Roles, Scope, Source
+from regscope.study.exclusions import place
 from regscope.study.proposal import Proposal
 
 _FLAGS = {"actuals": "--truth", "predictions": "--join", "lookup": "--lookup", "history": "--history"}
@@ -28,7 +29,8 @@ def pinning_options(proposal: Proposal) -> list[str]:
     options = [
         word for kind, record in records for setting in settings_of(kind).values() for word in _words(setting, record)
     ]
-    return [*options, *_for_other_files(spec.inputs)]
+    excluded = (row for one in spec.exclusions for row in place(dataset.whole, one).present) if dataset else ()
+    return [*options, *_for_other_files(spec.inputs), *(f"--exclude={row}" for row in excluded)]
 
 
 def command_line(proposal: Proposal) -> str:

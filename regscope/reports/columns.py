@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from regscope.base.formatting import counted, harmless
+from regscope.base.formatting import counted, harmless, listing
 from regscope.chapters.blocks import Cell, Grid
 from regscope.chapters.provenance import PURPOSES
 from regscope.chapters.reading import column_lines, steps_of
@@ -59,8 +59,9 @@ def columns_text(proposal: Proposal) -> str:
     ]
     parts.append(grid_text(Grid("Columns", [Cell("Column"), Cell("Role"), Cell("Reason")], rows)))
     if proposal.questions:
+        best = (listing(f'"{answer}"' for answer in question.best) for question in proposal.questions)
         asked = [
-            _wrapped(f"{question.message} Proposed: {', '.join(question.best)}.") for question in proposal.questions
+            _wrapped(f"{q.message} Proposed: {answers}.") for q, answers in zip(proposal.questions, best, strict=True)
         ]
         parts.append("\n".join(["In doubt", *asked]))
     parts.append(f"To score it so\n{command_line(proposal)}")

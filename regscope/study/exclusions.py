@@ -112,7 +112,7 @@ def exclusion_findings(placements: Sequence[Placed]) -> Iterator[Finding]:
             f"{subject} not in this data: {_some(names, len(gone))}. "
             f"{'It is' if len(gone) == 1 else 'They are'} kept, to be left out again on returning."
         )
-        yield Finding("exclusions_missing", text, weight=35)
+        yield Finding("exclusions_missing", text, weight=72, severity="check")
     if changes := [(placed, *change) for placed in placements for change in placed.changes]:
         names = [
             f"{placed.name(turn)} from {brief(was, 6)} to {brief(now, 6)}"

@@ -20,6 +20,7 @@ from regscope.study.spec import Spec
 
 TOGETHER = "\0together"  # answers that stacked targets are one quantity. No label starts with a NUL
 _MOST_QUESTIONS = 12
+_LIKELIEST = "the likeliest answer"
 _ROLE_ASKED = {"target": "actual", "stacked_target": "", "part": "", "decimal": "", "day_first": ""}
 
 
@@ -87,10 +88,11 @@ def role_asked(question: Question) -> str:
 def _in_doubt(plan: Plan, questions: Sequence[Question]) -> Plan:
     for question in questions:
         if (decision := plan.decisions.get(role := role_asked(question))) is not None:
-            unsure = replace(
-                decision, reason="the likeliest answer", given=False, sure=False, alternatives=question.choices
-            )
+            unsure = replace(decision, reason=_LIKELIEST, given=False, sure=False, alternatives=question.choices)
             plan = plan.decide(**{role: unsure})
+        if role == "files_as" and plan.sources and (append := plan.sources[0].append):
+            rows = replace(plan.sources[0], append=replace(append, reason=_LIKELIEST, given=False, sure=False))
+            plan = replace(plan, sources=(rows, *plan.sources[1:]))
     return plan
 
 

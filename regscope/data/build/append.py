@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from regscope.base.arrays import Ints
 from regscope.base.errors import InputError
@@ -79,10 +80,13 @@ def _stacked(parts: Sequence[Cells | None], tables: Sequence[Table], name: str) 
         cells for cells in parts if cells and (cells.kind != "text" or not all(map(numerals.is_gap, cells.sample())))
     ]
     kinds, count = {cells.kind for cells in filled}, sum(table.count for table in tables)
+    codes = {cell.strip() for cells in filled if cells.kind == "text" for cell in cells.sample()}
+    width = len(min(codes)) if all(map(str.isdigit, codes)) and len(set(map(len, codes))) == 1 else 0
 
     def text() -> arrow.Text:
         blanks = (arrow.from_bytes(np.zeros(table.count + 1, np.int32), b"") for table in tables)
-        texts = (cells.text() if cells else arrow.chained([blank]) for cells, blank in zip(parts, blanks, strict=True))
+        pairs = zip(parts, blanks, strict=True)
+        texts = (_padded(cells, width) if cells else arrow.chained([blank]) for cells, blank in pairs)
         return arrow.chained(piece for whole in texts for _, piece in arrow.pieces(whole))
 
     if kinds == {"number"}:
@@ -90,12 +94,20 @@ def _stacked(parts: Sequence[Cells | None], tables: Sequence[Table], name: str) 
         values = np.concatenate([cells.values() if cells else np.full(table.count, np.nan) for cells, table in pairs])
         column = _with_words(Cells(count, values, fetch=text, kind="number"), parts, tables)
     else:
-        column = Cells(count, loose=text(), kind=kinds.pop() if len(kinds) == 1 else None)
+        column = Cells(count, loose=text(), kind="text" if width else kinds.pop() if len(kinds) == 1 else None)
     column.mark = next((cells.mark for cells in filled if cells.kind == "number"), ".")
     column.doubt = next((cells.doubt for cells in filled if cells.doubt), None)
     if column.kind == "date":
         column.day_first = _day_first(tables, name)
     return column
+
+
+def _padded(cells: Cells, width: int) -> arrow.Text:
+    """A spreadsheet that saves a file again drops the leading zeros which its codes have in the other files."""
+    if not width or cells.kind != "number":
+        return cells.text()
+    text = cells.text().cast(pa.string())
+    return pc.if_else(pc.utf8_is_digit(text), pc.utf8_lpad(text, width, "0"), text)
 
 
 def _with_words(numbers: Cells, parts: Sequence[Cells | None], tables: Sequence[Table]) -> Cells:
@@ -177,7 +189,7 @@ def appended(table: Table, step: Append) -> Table:
         columns = listing(revised, 4, "or")
         text = (
             f"{counted(len(rows), 'row')} of {files} repeat an earlier file's with another {columns}: "
-            f"{row_listing(rows[:5].tolist(), len(rows))}. The later file's values are used."
+            f"{row_listing(rows[:5].tolist(), len(rows))}. The values of {files} are used."
         )
         findings.append(Finding("files_differ", text, weight=65, severity="check", rows=rows))
     set_aside = {**table.set_aside, SUPERSEDED: np.sort(earlier)}

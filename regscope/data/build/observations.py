@@ -1,6 +1,6 @@
 """From matched rows to observations: an actual with a prediction from at least one model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from regscope.data.build.gaps import GapFinder
 from regscope.data.build.join import Join
 from regscope.data.build.ledger import LedgerEntry, Screen
 from regscope.data.build.matched_rows import MatchedRows
-from regscope.data.build.models import Model, rows_lost
+from regscope.data.build.models import LEAST_IN_COMMON, Model, rows_lost
 from regscope.data.build.observed_columns import ObservedColumns
 from regscope.data.build.pivot import Pivot
 from regscope.data.formulas import Expression
@@ -75,6 +75,7 @@ class Observations:
             *disputed_findings(list(disputed)),
             *self._gaps.findings,
             *of_coverage,
+            *self._unpredicted_findings(unpredicted, len(screen.rows)),
             *set_aside_findings(self._catalog),
         )
         return Dataset(
@@ -149,6 +150,15 @@ class Observations:
         for model in models:
             screen.drop_among(model.gaps, screen.usable if is_strict else ~predicted_by_any)
         return models, rows_lost(counts, int(np.count_nonzero(screen.usable))) if is_strict and counts else []
+
+    def _unpredicted_findings(self, unpredicted: int, count: int) -> Iterator[Finding]:
+        """Over time, a file of actuals usually holds their history too."""
+        is_timed = any(field.cells.kind == "date" or field.table.numbering for key in self._join.keys for field in key)
+        if not is_timed and count < LEAST_IN_COMMON * (count + unpredicted):
+            text = (
+                f"Only {count:,} of the {count + unpredicted:,} actuals have a prediction. The others are not scored."
+            )
+            yield Finding("actuals_unpredicted", text, weight=75, severity="check")
 
     def _weights(self, shared: Mapping[Field, ColumnView]) -> Floats | None:
         if (field := self.columns.weight) is None:

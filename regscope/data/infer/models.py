@@ -107,7 +107,7 @@ class ModelRules:
             return plan.decide(
                 model_column=Decision("", given=given.model_column == "", alternatives=pooled, findings=(*findings,))
             )
-        reason = CHOSEN if is_given else "the same actuals stand again under each of its values"
+        reason = CHOSEN if is_given else "the same observations stand again under each of its values"
         return replace(plan, pivot=Decision(step, reason, is_given)).decide(
             model_column=Decision(step.columns[0], reason, is_given),
             model_settings=Decision(

@@ -46,14 +46,17 @@ def _shapes(builder: Builder, choices: Choices) -> tuple[SourcePlan, ...]:
 def _sources(builder: Builder, choices: Choices) -> Iterator[SourcePlan]:
     """The files of each table. Those that each have predictions of their own are joined, and not appended."""
     tables: list[tuple[Purpose, list[tuple[int, int]]]] = []
+    named = [source.path for purpose, source in choices.inputs.entries if purpose not in ("rows", "predictions")]
     for place, (purpose, _) in enumerate(choices.inputs.entries):
-        members = [(place, turn) for turn in range(len(builder.files[place].tables))]
+        files = builder.files[place].tables
+        # A folder may also hold the truth or the lookup table.
+        members = [(place, turn) for turn, file in enumerate(files) if not files[1:] or file.source.path not in named]
         if purpose == "rows" and tables:
             tables[0][1].extend(members)
         else:
-            tables.append((purpose, members))
+            tables.append((purpose, members or [(place, 0)]))
     for purpose, members in tables:
-        files = [builder.files[place].tables[turn] for place, turn in members]
+        files = tuple(builder.files[place].tables[turn] for place, turn in members)
         if files[1:] and (purpose == "predictions" or (purpose == "rows" and several_files.each_has_a_model(files))):
             tables += [("predictions", [member]) for member in members[1:]]
             del members[1:]

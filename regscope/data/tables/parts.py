@@ -43,7 +43,8 @@ def separate_files(folder: Path) -> list[Path]:
             if not any(map(_NO_DATA.match, file.relative_to(folder).parts))
         ]
         if files:
-            return sorted(files, key=lambda file: [_by_number(name) for name in file.relative_to(folder).parts])
+            # Without the suffix, a second download named "march (1).csv" comes after the first.
+            return sorted(files, key=lambda file: [*map(_by_number, (*file.parent.parts, file.stem, file.suffix))])
     return []
 
 

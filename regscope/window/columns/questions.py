@@ -45,7 +45,8 @@ class Questions(QFrame):
         """One that has been answered stays on show, so that its answer can be changed."""
         self._open = questions
         proposed = {q.topic: (q, () if q.topic in WITH_NO_BEST else q.best) for q in questions}
-        asked = self._answered | proposed
+        current = self._answered | proposed
+        asked = {topic: current[topic] for topic in (*self.controls, *current) if topic in current}  # none moves
         if self._shown != [question.message for question, _ in asked.values()]:
             self._shown = [question.message for question, _ in asked.values()]
             empty(self._lines)

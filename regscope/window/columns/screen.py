@@ -231,7 +231,7 @@ class ColumnsScreen(prompts.Sheet):
         columns = [line.name for line in self.tried.lines if line.field.cells.kind == "number" and line.name != name]
         former = (name, dict(self.spec.roles.derived).get(name, ""))
         FormulaDialog(
-            self, columns, list(dataset.whole.models) if dataset else [], partial(self._keep_formula, name), former
+            self, columns, list(dataset.models) if dataset else [], partial(self._keep_formula, name), former
         ).open()
 
     def _keep_formula(self, former_name: str, name: str, formula: str, is_a_model: bool) -> None:

@@ -101,3 +101,17 @@ def test_a_joined_file_of_features_never_replaces_the_models():
     with pytest.raises(InputError, match="--lookup"):
         regscope.review(rows, join=features)
     assert set(regscope.review(rows, lookup=features).to_frame().index) == {"stat", "planner", "vendor"}
+
+
+def test_codes_that_lost_their_zeros_are_the_same_items_and_a_second_download_wins(tmp_path):
+    first, second = (month(number).assign(sku=[f"{item:05}" for item in range(30)]) for number in (1, 2))
+    resaved = second.assign(sku=range(30), forecast=second.forecast + (second.sku == "00003"))
+    folder = written(tmp_path / "months", jan=first, **{"later": second, "later (1)": resaved})
+    assert regscope.review(folder, files_as="rows").to_frame().mae["forecast"] == mae(pd.concat([first, resaved]))
+
+
+def test_a_folder_may_hold_its_truth_and_few_predictions_are_said(tmp_path):
+    rows = month(1).drop(columns="month")
+    folder = written(tmp_path / "runs", model=rows[["sku", "forecast"]].head(9), truth=rows[["sku", "actual"]])
+    review = regscope.review(folder, truth=folder / "truth.csv")
+    assert review.to_frame().mae.item() == mae(rows.head(9)) and "actuals_unpredicted" in codes(review)

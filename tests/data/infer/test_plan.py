@@ -90,3 +90,18 @@ def test_an_ignored_column_has_no_role_and_is_never_searched():
     review = regscope.review(frame, ignore=["planner", "zone"])
     assert list(review.to_frame().index) == ["forecast"] and review.columns.role["planner"] == "ignored"
     assert "zone" not in repr(review) and "zone" in repr(regscope.review(frame))
+
+
+def test_the_printed_options_keep_the_exclusions(tmp_path, capsys):
+    FORECASTS.to_csv(data := tmp_path / "data.csv", index=False)
+    project = regscope.review(data, exclude=[2]).report(tmp_path / "p.regscope")
+    FORECASTS[::-1].to_csv(data, index=False)
+    assert main(["columns", str(project), "--format", "json"]) == 0
+    assert json.loads(capsys.readouterr().out)["options"][-1] == "--exclude=31"
+
+
+def test_series_that_were_numbered_afresh_are_not_matched_on_their_index():
+    shuffled = FORECASTS.sample(frac=1, random_state=0)
+    assert regscope.review(FORECASTS.actual, shuffled.forecast).to_frame().mae.item() == MAE
+    with pytest.raises(regscope.InputError, match="far better by position"):
+        regscope.review(shuffled.actual, pd.Series(shuffled.forecast.to_numpy()))
