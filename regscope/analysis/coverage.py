@@ -40,7 +40,7 @@ class Bounded:
         assert sample.ranges is not None
         checkpoint()
         actual, (low, high) = sample.actuals.values, sample.ranges.bounds(level, sample.predicted, slice(None))
-        known = np.isfinite(low) & np.isfinite(high)
+        known = ~(np.isnan(low) | np.isnan(high))
         return cls(low, high, known, known & (low <= actual) & (actual <= high))
 
     @property
@@ -168,7 +168,7 @@ def _widening(actual: Floats, rows: Bounded, mean: _Mean, level: float) -> float
     def needed(span: slice | Ints) -> Floats:
         half = (rows.high[span] - rows.low[span]) / 2
         factors = np.abs(actual[span] - rows.low[span] - half) / half
-        closed = np.flatnonzero(~(half > 0))
+        closed = np.flatnonzero(~((half > 0) & (half < np.inf)))
         factors[closed] = np.where(rows.covered[span][closed], 0, np.inf)
         return factors
 

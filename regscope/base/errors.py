@@ -12,6 +12,7 @@ Topic = Literal[
     "features",
     "keys",
     "lookup_keys",
+    "derived",
     "files_as",
     "decimal",
     "day_first",

@@ -23,3 +23,4 @@ class ModelRanges:
     # By level from 0 to 1. The model's own column stands at 0.5 if it is named as the median.
     quantiles: Mapping[float, Given] = field(default_factory=dict)
     sd: Given | None = None
+    draws: Floats | None = None  # a row for each observation, ascending, with any gaps last

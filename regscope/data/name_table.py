@@ -13,14 +13,22 @@ NAMES: dict[str, dict[str, str]] = {
         "predicted": "pred preds predict predicted prediction predictions forecast forecasts forecasted fcst hat "
         "fitted sim simulated simulation calc calculated computed estimated modelled modeled scored oof",
         "perhaps predicted": "p pre fit est estimate guess output fc mod label score",
-        "plan": "consensus budget budgeted plan planned planner outlook projection guidance override aop",
+        "plan": "consensus budget budgeted plan planned planner outlook projection guidance override aop "
+        "moving smoothing",
         "adjustment": "change changes adjustment adjustments adj correction offset uplift revision",
         "error": "error errors err resid resids residual residuals diff difference delta deviation abs ae ape mape mae "
         "mse rmse r2 loss bias se sem stderr unc shap leverage",
-        "low": "lo low lower lb lcl lci lpi lpl lcb lowerbound",
-        "high": "hi high upper ub ucl uci upi upl ucb upperbound",
+        "low": "lo lower lb lcl lci lpi lpl lcb lowerbound",
+        "perhaps low": "low down dn",
+        "perhaps high": "high up",
+        "high": "hi upper ub ucl uci upi upl ucb upperbound",
         "sd": "sd std stdev stddev sigma uncertainty",
         "variance": "variance var",
+        "range filler": "bound bounds limit interval pi pis band level hdi hpd percentile",
+        "perhaps of the mean": "ci conf confidence lci uci",
+        "draw": "draw draws member members ens realization realisation trajectory",
+        "perhaps draw": "sample samples sim path",
+        "horizon": "h fh lead forecastlag",
         "bound": "ci pi conf bound interval prob proba probability confidence ll ul hdi hpd cri",
         "model": "model baseline benchmark champion challenger ensemble blend stacked stacking naive snaive "
         "persistence linear regression regressor forest tree trees boost boosting boosted neural",
@@ -29,7 +37,7 @@ NAMES: dict[str, dict[str, str]] = {
         "perhaps model column": "variant approach",
         "feature": "feature feat input lag lagged rolling prev previous last prior age income education year month mon "
         "day hour week weekday quarter time date lat lon latitude longitude temp temperature precip area size rooms "
-        "height encoded count period list asking msrp cost ly py yesterday",
+        "height open close encoded count period list asking msrp cost ly py yesterday",
         "amount": "qty quantity value values units volume amount",
         "id": "id ids uuid guid key index idx rowid rownum sku",
         "time": "date time datetime timestamp day period month week",
@@ -51,9 +59,10 @@ NAMES: dict[str, dict[str, str]] = {
         "finaltest unseen",
     },
     "German": {
-        "actual": "ist istwert gemessen",
+        "actual": "ist istwert istwerte gemessen messwert beobachtet tatsächlich",
         "sales": "absatz umsatz",
-        "predicted": "prognose vorhersage",
+        "predicted": "prognose prognosewert vorhersage vorhergesagt prognostiziert berechnet simuliert",
+        "error": "fehler abweichung residuum residuen",
         "model column": "modell",
         "amount": "menge wert",
         "time": "datum",
@@ -67,8 +76,10 @@ NAMES: dict[str, dict[str, str]] = {
         "validation": "validierung",
     },
     "French": {
-        "actual": "observé",
-        "predicted": "prédit prévision",
+        "actual": "observé observée observés observe réel réelle réels réelles reel reelle mesuré mesurée réalisé",
+        "predicted": "prédit prédite prédits prédites predit predite prédiction prévision prévisions prevision prévu "
+        "prévue simulé",
+        "error": "erreur écart ecart résidu résidus",
         "year": "année annee",
         "quarter": "trimestre",
         "month": "mois",
@@ -78,8 +89,10 @@ NAMES: dict[str, dict[str, str]] = {
         "training": "entrainement",
     },
     "Spanish": {
-        "actual": "observado",
-        "predicted": "predicho",
+        "actual": "observado observada observados medido reales verdadero",
+        "predicted": "predicho predicha predichos predicción prediccion predicciones pronóstico pronostico "
+        "pronosticado previsión estimado simulado",
+        "error": "residuo residuos diferencia",
         "time": "fecha",
         "year": "año",
         "month": "mes",
@@ -90,8 +103,41 @@ NAMES: dict[str, dict[str, str]] = {
         "validation": "validacion validación",
         "test": "prueba",
     },
-    "Portuguese": {"day": "dia", "training": "treino", "test": "teste"},
-    "Italian": {"year": "anno", "month": "mese", "day": "giorno"},
+    "Portuguese": {
+        "actual": "realizado reais verdadeiro",
+        "predicted": "previsto prevista previstos previsão previsao previsões predito predita predição predicao",
+        "error": "erro resíduo resíduos",
+        "day": "dia",
+        "training": "treino",
+        "test": "teste",
+    },
+    "Italian": {
+        "actual": "osservato reale effettivo misurato",
+        "predicted": "previsione previsioni predetto stimato",
+        "error": "errore residui",
+        "year": "anno",
+        "month": "mese",
+        "day": "giorno",
+    },
+    "Russian": {
+        "actual": "факт фактическое фактическая фактический фактические реальное реальная истинное наблюдаемое",
+        "predicted": "прогноз прогнозное прогнозная предсказание предсказанное предсказанная предсказанные расчетное",
+        "error": "ошибка остаток остатки отклонение погрешность",
+    },
+    "Indonesian": {"actual": "aktual sebenarnya", "predicted": "prediksi ramalan peramalan", "error": "galat selisih"},
+    "Turkish": {"actual": "gerçek gercek gerçekleşen", "predicted": "tahmin tahmini", "error": "hata"},
+    "Chinese": {
+        "actual": "真实值 真实 实际值 实际 实测值 实测 观测值 真實值 真實 實際值 實際 實測",
+        "predicted": "预测值 预测 拟合值 模拟值 預測值 預測",
+        "error": "误差 残差 誤差 殘差",
+        "low": "下限",
+        "high": "上限",
+    },
+    "Japanese": {"actual": "実績値 実績 実測値 実測 実際 観測値", "predicted": "予測値 予測 推定値"},
+    "Korean": {"actual": "실제값 실제 실측값 관측값", "predicted": "예측값 예측", "error": "오차 잔차"},
+    "Hindi": {"actual": "वास्तविक", "predicted": "अनुमानित पूर्वानुमानित पूर्वानुमान", "error": "त्रुटि"},
+    "Bengali": {"actual": "প্রকৃত", "predicted": "পূর্বাভাস", "error": "ত্রুটি"},
+    "Arabic and Urdu": {"actual": "فعلي حقيقي اصل", "predicted": "متوقع تنبؤ گوئی", "error": "خطأ"},
     "Usual abbreviations of methods": {
         "model": "ols lm glm gam lr linreg ridge lasso elasticnet enet huber rf randomforest dt cart gbm gbr gbdt hgb "
         "xgb xgboost lgb lgbm lightgbm catboost adaboost svm svr knn mlp nn ann dnn cnn rnn gnn lstm gru transformer "
@@ -124,7 +170,17 @@ NAMES: dict[str, dict[str, str]] = {
     "SAS": {"sd": "stdi", "error": "stdp stdr stdf rstudent cookd dffits nresidual", "bound": "lclm uclm"},
     "SPSS": {"low": "lici", "high": "uici", "bound": "lmci umci"},
     "Minitab": {"bound": "clim plim"},
-    "JMP": {"holdout": "holdback"},
+    "JMP": {"holdout": "holdback", "range filler": "indiv"},
+    "NONMEM": {
+        "target": "dv",
+        "perhaps actual": "dv",
+        "predicted": "ipre cipredi",
+        "error": "res wres cwres cwresi ciwres ciwresi ires iwres",
+        "no observation": "mdv evid",
+    },
+    "DataRobot": {"origin": "forecastpoint", "horizon": "forecastdistance"},
+    "BigQuery ML": {"time": "forecasttimestamp"},
+    "Stan": {"draw": "yrep"},
     "Weka": {"id": "inst"},
 }
 _MEANINGS = {meaning for entry in NAMES.values() for meaning in entry}

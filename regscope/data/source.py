@@ -27,6 +27,10 @@ LAYOUTS = {
     "paired": "Periods over actual and forecast",
     "kinds": "Actuals and forecasts in rows",
     "quantiles": "A row for each quantile",
+    "draws": "Draws, across or in rows",
+    "series": "Series across the columns",
+    "events": "Observations among other rows",
+    "earlier": "Any that version 2.0 knew",
 }
 FILES_AS = {
     "rows": "Rows, each once",

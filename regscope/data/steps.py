@@ -56,26 +56,40 @@ class PivotQuantiles:
     model_column: str = ""
     # For each target such as "1 wk ahead inc death", its quantity and its horizon. Empty to leave targets whole.
     targets: tuple[tuple[str, str, str], ...] = ()
-    layout = "quantiles"
+    layout: str = "quantiles"  # or "draws", where `column` numbers them
 
     def __str__(self) -> str:
+        if self.layout == "draws":
+            return f"Pool the draws of each forecast, one for each {self.column}, into their mean and quantiles"
         return f"Pivot the rows of each forecast into a column for each {self.column}"
 
 
 @dataclass(frozen=True)
-class SetAside:
-    """Moves the rows with one of these labels to the ledger."""
+class PoolDraws:
+    """Replaces each model's columns of draws with their quantiles and, unless the table has that column, their mean."""
 
-    column: str
-    labels: tuple[str, ...]
-    reason: str
-    layout = "quantiles"
+    models: tuple[tuple[str, tuple[str, ...]], ...]
+    layout = "draws"
 
     def __str__(self) -> str:
-        return f"Leave out the rows where {self.column} is {listing(self.labels, joiner='or')}"
+        return listing(f"Pool the draws {columns[0]} to {columns[-1]} into {name}" for name, columns in self.models)
 
 
-Shape = Unpivot | PivotQuantiles | SetAside
+@dataclass(frozen=True)
+class SetAside:
+    """Moves rows to the ledger: those with one of the `labels` in `column`, or else those for which `formula` holds."""
+
+    layout: str
+    reason: str
+    column: str = ""
+    labels: tuple[str, ...] = ()
+    formula: str = ""
+
+    def __str__(self) -> str:
+        return f"Leave out the rows where {self.formula or f'{self.column} is ' + listing(self.labels, joiner='or')}"
+
+
+Shape = Unpivot | PivotQuantiles | PoolDraws | SetAside
 
 
 @dataclass(frozen=True)

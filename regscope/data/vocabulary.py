@@ -2,10 +2,10 @@
 
 import re
 
+from regscope.data import names
 from regscope.data.name_table import words_for
 from regscope.data.names import fold as fold
 from regscope.data.names import remembered
-from regscope.data.names import words as words
 
 
 def _set(text: str) -> frozenset[str]:
@@ -16,16 +16,17 @@ _ACTUAL, _TARGET, _PERHAPS_ACTUAL = map(words_for, ("actual", "target", "perhaps
 _PREDICTED, _PERHAPS_PREDICTED = map(words_for, ("predicted", "perhaps predicted"))
 _MODELS, _PLANS, _ADJUSTMENTS, _FEATURES = map(words_for, ("model", "plan", "adjustment", "feature"))
 _MODEL_COLUMNS, _PERHAPS_MODEL_COLUMNS = map(words_for, ("model column", "perhaps model column"))
-_IDS, _TIMES, _ORIGINS = map(words_for, ("id", "time", "origin"))
+_SALES = words_for("sales")
+_IDS, _TIMES, _ORIGINS, _HORIZONS = map(words_for, ("id", "time", "origin", "horizon"))
 DATE_PARTS = {part: words_for(part) for part in ("year", "quarter", "month", "week", "day", "hour", "minute")}
 _EXTREMES = _set("low high min max floor cap")  # a bound at either end of a name, a setting in the middle
-_ERRORS, _BOUNDS = words_for("error", "sd", "variance"), words_for("low", "high", "bound") - _EXTREMES
+_ERRORS, _BOUNDS = words_for("error", "sd", "variance"), words_for("low", "high", "bound")
 _SAS_BOUND = re.compile(r"(?:^|[ _.])[lu](?:80|90|95|99)[mi]?(?:$|[ _.])")
-# What SPSS and Minitab save beside a fit. The capitals and the number tell them from ordinary abbreviations.
+# What SPSS, Minitab and broom save beside a fit. Capitals, a number or a dot tell them from ordinary abbreviations.
 _SAVED_FIT = re.compile(r"PRE_\d+|P?FITS_?\d*|FIT_\d+")
 _SAVED_DIAGNOSTIC = re.compile(
     r"(?:RES|SEP|ZPR|ADJ|ZRE|SRE|DRE|SDR|COO|LEV|MAH|COV|DFF|SDF|DFB\d+|SDB\d+)_\d+"
-    r"|(?:RESI|SRES|TRES|COOK|DFIT|P?SEFITS?)_?\d*"
+    r"|(?:RESI|SRES|TRES|COOK|DFIT|P?SEFITS?)_?\d*|\.sigma"
 )
 _BOOKKEEPING = _set("weight weights wt w fold folds resample rep repeat seed split iter iteration epoch horizon step")
 _ABOUT_PREDICTIONS = _set("horizon lead step year month date time id is flag accuracy version rank count")
@@ -47,22 +48,48 @@ _ROW_WEIGHTS = re.compile(
 _SHARE = re.compile(r"(?:^|[ _-])(0\.\d+|\d\d?(?:\.\d+)?(?= ?%)) ?%?$")
 
 
+# Scripts from Arabic on join their words, or mark them with signs that are no letters.
+_JOINED_WORDS = {
+    word: english
+    for meaning, english in {
+        "actual": "actual",
+        "predicted": "pred",
+        "error": "error",
+        "low": "lower",
+        "high": "upper",
+    }.items()
+    for word in words_for(meaning)
+    if word[0] >= "\u0600"
+}
+_JOINED_WORD = re.compile("|".join(sorted(_JOINED_WORDS, key=len, reverse=True)))
+
+
+def spaced(name: str) -> str:
+    """With English for each word of a role that stands within a longer one, as in 预测销量."""
+    return name if name.isascii() else _JOINED_WORD.sub(lambda word: f" {_JOINED_WORDS[word[0]]} ", name)
+
+
+@remembered
+def words(name: str) -> frozenset[str]:
+    return names.words(spaced(name))
+
+
 @remembered
 def _compact(name: str) -> str:
-    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", fold(name)))
+    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", fold(spaced(name))))
 
 
 @remembered
 def stem(name: str) -> frozenset[str]:
     """What is being measured: the name without the words for its role."""
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold()
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", spaced(name)).casefold()
     return frozenset(re.findall(r"[^\W\d_]+|\d+", apart)) - _ACTUAL - _PREDICTED - {"exp"}
 
 
 @remembered
 def quantity(name: str) -> frozenset[str]:
     """The stem by which targets are told apart: y1 stays one word, and units and the part of a split are dropped."""
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"(?<=.)\[.*?\]", " ", name)).casefold()
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", re.sub(r"(?<=.)\[.*?\]", " ", spaced(name))).casefold()
     apart = re.sub(r"(?<![^\W_])y(?:true|test|obs|pred|hat)", "y", apart)
     pieces = re.findall(r"([^\W\d_]*)(\d*)", apart)
     return frozenset(digits if word in _ROLE_WORDS else word + digits for word, digits in pieces) - {""}
@@ -88,7 +115,11 @@ def says_predicted(name: str) -> bool:
 def describes_a_prediction(name: str, actual: str) -> bool:
     """forecast_year, is_forecast, and broom's .hat, which is a leverage."""
     telling = words(name) - words(actual)
-    return name == ".hat" or (bool(telling & _ABOUT_PREDICTIONS) and not any(map(str.isdigit, telling)))
+    return (
+        name == ".hat"
+        or _compact(name) in _HORIZONS | _ORIGINS
+        or (bool(telling & _ABOUT_PREDICTIONS) and not any(map(str.isdigit, telling)))
+    )
 
 
 def is_of_another_split(name: str, actual: str) -> bool:
@@ -106,6 +137,12 @@ def number_after(letter: str, name: str) -> str:
     """The 2 of y2 or y_2, and "" for a name of another form."""
     match = re.fullmatch(rf"{letter}(\d+)", _compact(name))
     return match[1] if match else ""
+
+
+def differ_by_a_role(actual: str, name: str) -> bool:
+    """As HWAMM and HWAMS, or Qo and Qp, do: by a last letter for measured or observed, and simulated or predicted."""
+    ours, theirs = fold(actual), fold(name)
+    return len(ours) > 1 and ours[:-1] == theirs[:-1] and ours[-1] + theirs[-1] in ("ms", "mp", "mc", "os", "op", "oc")
 
 
 def names_a_lag(name: str) -> bool:
@@ -139,7 +176,7 @@ def actual_rank(name: str) -> int:
         return 3
     if compact in _TARGET or compact in ("yval", "yvalid", "testy"):
         return 2
-    return int(bool(named & _PERHAPS_ACTUAL))
+    return int(bool(named & _PERHAPS_ACTUAL) or compact in _SALES)
 
 
 def is_by_product(name: str, actual: str = "") -> bool:
@@ -255,11 +292,13 @@ def names_an_origin(name: str) -> bool:
     """When a forecast was made."""
     named = words(name)
     made = named & _MAKING and named & (_TIMES | {"at", "on"}) and not named & {"target", "end", "valid", "for"}
-    return bool(named & _ORIGINS or made) or {"as", "of"} <= named
+    if _compact(name) in _TIMES:
+        return False
+    return bool(named & _ORIGINS or made or _compact(name) in _ORIGINS) or {"as", "of"} <= named
 
 
 def names_a_horizon(name: str) -> bool:
-    return bool(words(name) & {"horizon", "ahead"}) or _compact(name) in ("h", "lead", "forecastlag", "fh")
+    return bool(words(name) & {"horizon", "ahead"}) or _compact(name) in _HORIZONS
 
 
 def may_be_a_horizon(name: str) -> bool:

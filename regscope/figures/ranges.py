@@ -42,7 +42,7 @@ def part_figures(result: Result, model: str, level: Level, column: str) -> list[
     with np.errstate(all="ignore"):
         values = (rows.known, rows.covered, np.where(rows.known, rows.high - rows.low, 0))
         weight, held, spans = (np.bincount(codes, actuals.weighted(own.astype(np.float64))) for own in values)
-        shares, widths = held / weight, spans / weight
+        shares, widths = held / weight, np.where(np.isfinite(spans), spans / weight, np.nan)
     present = np.flatnonzero(weight)
     shown = [code for code in order if code in present] if order else present[np.argsort(shares[present])].tolist()
     cut = not order and len(shown) > MOST_UNORDERED_PARTS

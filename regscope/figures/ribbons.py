@@ -17,5 +17,5 @@ def ribbons(sample: Sample, ink: Ink, along: Callable[[Floats], tuple[Floats, Fl
         return []
     level = min(levels, key=lambda own: abs((own or np.inf) - sample.parameters.range_level))
     bounds = sample.ranges.bounds(level, sample.predicted, slice(None))
-    (x, low), (_, high) = (along(np.where(np.isfinite(bounds[0] + bounds[1]), end, np.nan)) for end in bounds)
+    (x, low), (_, high) = (along(np.where(np.isfinite(bounds).all(axis=0), end, np.nan)) for end in bounds)
     return [Ribbon(x, low, high, ink, f"{range_name(level).capitalize()}{note}")] if len(x) > 1 else []

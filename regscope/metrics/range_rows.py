@@ -119,7 +119,7 @@ class Shared:
 
 def _complete(columns: Iterable[Floats | None]) -> Bools | None:
     """None where no row has a gap."""
-    gaps = [np.isfinite(values) for values in columns if values is not None and not np.isfinite(values.sum())]
+    gaps = [~np.isnan(values) for values in columns if values is not None and np.isnan(values.min(initial=0))]
     return np.logical_and.reduce(gaps) if gaps else None
 
 

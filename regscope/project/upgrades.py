@@ -31,7 +31,7 @@ def _to_format_3(document: Document) -> None:
         for reading in (_within(source, "reading") for source in joined):
             if reading.get("reshape", False) is None or reading.get("reshape") is True:
                 reading["reshape"] = False
-    _add_reading_options(document, since=3)
+    _add_reading_options(document, since=3, layout="earlier")
     _put(sources, "more", [])
     _put(sources, "lookups", [])
     exclusions = _within(document, "settings").get("exclusions")

@@ -21,7 +21,14 @@ from regscope.study.spec import Spec
 TOGETHER = "\0together"  # answers that stacked targets are one quantity. No label starts with a NUL
 _MOST_QUESTIONS = 12
 _LIKELIEST = "the likeliest answer"
-_ROLE_ASKED = {"target": "actual", "stacked_target": "", "part": "", "decimal": "", "day_first": ""}
+_ROLE_ASKED = {
+    "target": "actual",
+    "derived": "actual",
+    "stacked_target": "",
+    "part": "",
+    "decimal": "",
+    "day_first": "",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +81,11 @@ def answered(spec: Spec, question: Question, answer: Sequence[str]) -> Spec:
         return changed(replace(spec, roles=roles.choosing(target_column="")), {"scope": {"target": None}})
     if topic in ("stacked_target", "part"):
         return changed(spec, {"scope": {"part" if topic == "part" else "target": answer[0]}})
+    if topic == "derived":
+        name, _, formula = answer[0].partition("=")
+        return replace(
+            spec, roles=roles.choosing(actual=name, derived=(*{**dict(roles.derived), name: formula}.items(),))
+        )
     if topic == "lookup_keys":
         answer = [*(roles.lookup_keys or ()), *answer]
     is_single = topic in ("actual", "target", "files_as")

@@ -14,6 +14,7 @@ from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing, row_listing
 from regscope.base.progress import announce
 from regscope.data import limits
+from regscope.data.build.draws import Pooled
 from regscope.data.names import fold
 from regscope.data.source import Source
 from regscope.data.steps import Append
@@ -93,6 +94,10 @@ def _stacked(parts: Sequence[Cells | None], tables: Sequence[Table], name: str) 
         pairs = zip(parts, tables, strict=True)
         values = np.concatenate([cells.values() if cells else np.full(table.count, np.nan) for cells, table in pairs])
         column = _with_words(Cells(count, values, fetch=text, kind="number"), parts, tables)
+        if len(draws := [cells.draws for cells in parts if isinstance(cells, Pooled)]) == len(parts):
+            widest = max(part.shape[1] for part in draws)
+            padded = [np.pad(part, ((0, 0), (0, widest - part.shape[1])), constant_values=np.nan) for part in draws]
+            column = Pooled(values, np.concatenate(padded))
     else:
         column = Cells(count, loose=text(), kind="text" if width else kinds.pop() if len(kinds) == 1 else None)
     column.mark = next((cells.mark for cells in filled if cells.kind == "number"), ".")

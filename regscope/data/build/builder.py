@@ -9,6 +9,7 @@ from regscope.base.progress import announce
 from regscope.data.build.append import appended, stack
 from regscope.data.build.dataset import Dataset
 from regscope.data.build.derive import with_formulas
+from regscope.data.build.draws import pool_columns
 from regscope.data.build.join import Join, join_tables
 from regscope.data.build.known_actuals import timeline_of
 from regscope.data.build.lookup import looked_up
@@ -16,8 +17,9 @@ from regscope.data.build.model_ranges import with_ranges
 from regscope.data.build.observations import Observations
 from regscope.data.build.order import order_by
 from regscope.data.build.pivot import ModelRows, Pivot
-from regscope.data.build.quantile_rows import QuantileRows, pivot_quantiles, set_aside
+from regscope.data.build.quantile_rows import QuantileRows, pivot_quantiles
 from regscope.data.build.series import with_timeline
+from regscope.data.build.set_aside import set_aside
 from regscope.data.build.unpivot import unpivot
 from regscope.data.forecast.timeline import Timeline
 from regscope.data.formulas import Expression
@@ -25,7 +27,7 @@ from regscope.data.names import fold
 from regscope.data.plan import Plan, SourcePlan
 from regscope.data.readers.files import read_alike
 from regscope.data.source import Source
-from regscope.data.steps import PivotModels, PivotQuantiles, SetAside, Shape
+from regscope.data.steps import PivotModels, PivotQuantiles, PoolDraws, SetAside, Shape
 from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.keys import Coder
 from regscope.data.tables.table import Files, Table
@@ -50,9 +52,9 @@ class Builder:
             else tables
         )
 
-    def quantile_rows(self, table: Table, column: str, kind_column: str) -> QuantileRows:
-        key = (column, kind_column)
-        return self._steps.get(("quantile rows", table), key, lambda: QuantileRows(table, column, kind_column))
+    def quantile_rows(self, table: Table, column: str, kind_column: str, are_draws: bool = False) -> QuantileRows:
+        key = (column, kind_column, are_draws)
+        return self._steps.get(("quantile rows", table), key, lambda: QuantileRows(table, *key))
 
     def shaped(self, source: SourcePlan) -> list[Table]:
         """Each of the source's files with a row for each observation, or for each observation and model."""
@@ -152,5 +154,9 @@ class Builder:
         if step is None:
             return table
         if isinstance(step, PivotQuantiles):
-            return pivot_quantiles(self.quantile_rows(table, step.column, step.kind_column), step)
+            return pivot_quantiles(
+                self.quantile_rows(table, step.column, step.kind_column, step.layout == "draws"), step
+            )
+        if isinstance(step, PoolDraws):
+            return pool_columns(table, step)
         return set_aside(table, step) if isinstance(step, SetAside) else unpivot(table, step)

@@ -38,9 +38,11 @@ class GapFinder:
 
     def require_labels(self, label: str, view: ColumnView) -> tuple[Floats, list[str]]:
         """Each observation's place among the sorted labels, and those labels."""
-        places, (codes, labels) = view.ranks(), view.labels()
+        places, (codes, labels) = view.ranks().copy(), view.labels()
         named = ~np.isnan(places)
         self._screen.drop(f"{label} is empty", ~named)
+        if view.is_calendar_part:  # its steps may leave gaps
+            places[named] = np.unique(places[named], return_inverse=True)[1]
         code_at = np.zeros(len(labels), np.int32)
         code_at[places[named].astype(np.int32)] = codes[named]
         return places, arrow.picked(labels, code_at).to_pylist()

@@ -75,6 +75,16 @@ def find_statements(table: Table, column: str, kind_column: str) -> Statements:
     return Statements(levels, slots[pairs], unplaced)
 
 
+def numbered_draws(table: Table, column: str) -> Statements:
+    """Each label of the column stands where a level would."""
+    cells = table.cells[column]
+    codes = dense(cells.values())[0] if cells.kind == "number" else arrow.encode(cells.text())[0]
+    unnumbered = np.isnan(cells.values()) if cells.kind == "number" else ~cells.filled()
+    slots = np.where(unnumbered, -1, dense(np.where(unnumbered, codes[unnumbered.argmin()], codes))[0] + len(POINTS))
+    levels = list(map(float, range(slots.max(initial=0) + 1 - len(POINTS))))
+    return Statements(levels, slots.astype(np.int32), {f"{column} numbers no draw": np.flatnonzero(unnumbered)})
+
+
 def _shares(texts: set[str]) -> dict[str, float]:
     """Each written level as a share. A stray 1.5 among shares does not make percentages of them."""
     found = {text: match for text in texts if (match := _LEVEL.fullmatch(text))}

@@ -7,6 +7,7 @@ import numpy as np
 from regscope.base.progress import checkpoint
 from regscope.base.ranges import Given, ModelRanges
 from regscope.data.build.dataset import Dataset
+from regscope.data.build.draws import Pooled
 from regscope.data.tables.column_view import ColumnView
 from regscope.data.tables.fields import Field
 
@@ -44,4 +45,5 @@ def _ranges(dataset: Dataset, model: str) -> ModelRanges:
         {level: (given(low), given(high)) for owner, low, high, level in pairing.bounds if owner == model},
         {level: given(name) for owner, name, level in pairing.quantile_columns if owner == model},
         given(deviation) if deviation else given(variance, is_variance=True) if variance else None,
+        cells.draws[view.picks] if isinstance(cells := view.field.cells, Pooled) else None,
     )

@@ -62,6 +62,10 @@ class ModelRows:
         self._rows = data_rows(catalog.tables[0])
         codes, is_named = coder.codes([[self._columns[0]]]), self._columns[0] not in self._parameters
         self.models, self._size = codes.of[0], codes.size
+        if is_named and self._columns[0].cells.kind == "text":  # R writes NA where a row has no model
+            categories = self._columns[0].categories
+            unnamed = [code for code, label in enumerate(categories.labels.to_pylist()) if label in ("NA", "<NA>")]
+            self.models = np.where(np.isin(categories.codes[:-1], unnamed), -1, self.models) if unnamed else self.models
         if len(self._columns) > 1 or not is_named:
             # A model need not have every setting, but one that has a name must give it.
             named = self._rows[self.models[self._rows] >= 0] if is_named else self._rows

@@ -10,9 +10,10 @@ from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
 from regscope.base.progress import checkpoint
-from regscope.data.build.levels import POINTS, find_statements, labels_of, plain_numbers
+from regscope.data.build.draws import pooled
+from regscope.data.build.levels import POINTS, find_statements, numbered_draws, plain_numbers
 from regscope.data.build.unpivot import Amounts, taken
-from regscope.data.steps import PivotQuantiles, SetAside
+from regscope.data.steps import PivotQuantiles
 from regscope.data.tables.keys import combined, data_rows, dense, group_count, occurrences
 from regscope.data.tables.table import Numbering, Table, column_names
 from regscope.data.values import arrow
@@ -26,8 +27,9 @@ _BOTH_VALUES = "the forecast gives one level twice, with different values"
 class QuantileRows:
     """The rows that state a quantile or a point forecast. It remembers their codes, which inferring needs first."""
 
-    def __init__(self, table: Table, column: str, kind_column: str) -> None:
-        self.table, self.statements = table, find_statements(table, column, kind_column)
+    def __init__(self, table: Table, column: str, kind_column: str, are_draws: bool) -> None:
+        self.table, self.are_draws = table, are_draws
+        self.statements = numbered_draws(table, column) if are_draws else find_statements(table, column, kind_column)
         rows = data_rows(table)
         self.rows = rows[self.statements.slots[rows] >= 0]
         self._codes: dict[str, Ints] = {}
@@ -65,13 +67,6 @@ def pivot_quantiles(stated: QuantileRows, step: PivotQuantiles) -> Table:
     return replace(table, cells=cells, headings={**table.headings, AHEAD: AHEAD})
 
 
-def set_aside(table: Table, step: SetAside) -> Table:
-    codes, labels = labels_of(table.cells[step.column])
-    rows = data_rows(table)
-    rows = rows[np.array([label in step.labels for label in labels])[codes[rows]]]
-    return replace(table, set_aside={**table.set_aside, step.reason: rows}) if len(rows) else table
-
-
 def _differing(values: Floats, groups: Ints) -> tuple[Ints, Bools]:
     """For each group, the first place that has a value, and whether another place has a different one."""
     known = np.flatnonzero(~np.isnan(values))
@@ -90,7 +85,7 @@ class _Gatherer:
         table, statements = stated.table, stated.statements
         self._table, self._statements, self._rows = table, statements, stated.rows
         self._forecasts, self._model_column = stated.forecasts(step.keys, step.in_turns), step.model_column
-        self._aside = dict(table.set_aside)
+        self._aside, self._are_draws = dict(table.set_aside), stated.are_draws
         for reason, own in statements.unplaced.items():
             self._aside[reason] = np.intersect1d(own, data_rows(table))
 
@@ -120,12 +115,15 @@ class _Gatherer:
         if varying:
             text = f"Not used, because they differ between a forecast's rows: {listing(varying, 8)}."
             findings.append(Finding("reshaped_without", text, weight=30))
-        for name in values:
+        for name in values if self._are_draws else ():
+            made += pooled(name, np.append(table.cells[name].values(), np.nan)[grid[len(POINTS) :].T])
+        for name in () if self._are_draws else values:
             amounts, column = Amounts(table, [name]), np.zeros(len(leading), np.int32)
             points, sources, several = self._points(name, grid)
             made.append((name, amounts.cells(points, column)))
             for level, own in zip(levels, grid[len(POINTS) :], strict=True):
-                made.append((f"{name} q{np.format_float_positional(level, trim='-')}", amounts.cells(own, column)))
+                if 0 < level < 1:  # the least and the greatest value bound no range that could be tested
+                    made.append((f"{name} q{np.format_float_positional(level, trim='-')}", amounts.cells(own, column)))
             if several:
                 text = f"The point forecast in {name} is {'; '.join(self._told(sources, leading))}."
                 findings.append(Finding("point_forecast", text, weight=30))
@@ -190,7 +188,8 @@ class _Gatherer:
             yield text
 
     def _summary(self, count: int) -> str:
+        rows = "draws" if self._are_draws else "quantile rows"
         return (
-            f"The quantile rows of {self._table.source.name} make {counted(count, 'forecast')}. "
+            f"The {rows} of {self._table.source.name} make {counted(count, 'forecast')}. "
             "Each has the number of its first row."
         )

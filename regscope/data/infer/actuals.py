@@ -2,10 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-from regscope.base.errors import InputError
+import numpy as np
+
+from regscope.base.errors import InputError, Question
 from regscope.data import vocabulary
+from regscope.data.formulas import as_written
 from regscope.data.infer.asking import ask
+from regscope.data.infer.differences import error_columns, likeliest_actual
 from regscope.data.infer.profile import Profiles
+from regscope.data.infer.range_names import core
+from regscope.data.infer.range_owners import ends_and_centres
+from regscope.data.infer.similarity import similarity
 from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
 
@@ -32,11 +39,14 @@ class ActualRules:
 
     def choose(self, for_fit: bool) -> tuple[Field, str]:
         """The actual, and the reason."""
+        self._refuse_bare_residuals()
         named = {
+            "in such a table of forecasts, y is the actual": self._of_a_forecast_frame,
             "of several quantities, it alone is named as an actual": self._side_by_side,
             "named as an actual": self._called_actual,
             "a prediction is named after it": self._shares_a_stem,
             "named as a target": self._called_target,
+            "another column holds its difference from the prediction": self._missed_by_a_model,
         }
         for reason, rule in named.items():
             if len(fields := rule()) == 1:
@@ -48,7 +58,9 @@ class ActualRules:
             return sole[0], "no other column of numbers is left"
         hinted = [field for field in self._pool if self._ranks[field]]
         models = self._models or [field for field in self._rivals if vocabulary.hints_predicted(field.heading)]
-        if len(likely := self._followed(models, hinted)) == 1:
+        if len(likely := self._followed(models, hinted)) == 1 and (
+            likely[0] in hinted or self._is_alone(likely[0], models)
+        ):
             return likely[0], "the predictions follow its values"
         raise self._question(likely, models, for_fit)
 
@@ -57,7 +69,35 @@ class ActualRules:
         if (models and not for_fit) or self._profiles.catalog.truth or (pool and not pool[0].heading):
             return ask("actual", _QUESTION, self._nearest_first(likely, models), self._nearest_first(pool, models))
         hinted = [field for field in self._pool if self._ranks[field]]
-        return ask("target", "Which column is the target?", hinted or self._followed_by_all(), pool[::-1])
+        likely = hinted or self._followed_by_all() or likeliest_actual(self._profiles, pool)
+        return ask("target", "Which column is the target?", likely, pool[::-1])
+
+    def _refuse_bare_residuals(self) -> None:
+        """Excel's Regression tool lists predictions and residuals, and the actuals only apart and sorted."""
+        residuals = [field for field in self._own if vocabulary.names_a_residual(field.heading)]
+        if len(self._models) != 1 or not residuals or max(self._ranks.values(), default=0) >= 3:
+            return
+        model, residual = self._models[0], min(residuals, key=lambda field: len(field.heading))
+        added = np.sort(self._profiles.sample(model) + self._profiles.sample(residual))
+        others = [field for field in _main_ones(self._pool) if field not in residuals]
+        is_apart = any(similarity(added, self._profiles.sample(field)) == "follows" for field in others)
+        if (is_apart or not others) and not self._missed_by_a_model():
+            formula = f"actual={as_written(model.name)} + {as_written(residual.name)}"
+            raise Question(
+                "No column holds each row's actual. Should a formula add the predicted value and its residual? "
+                f"It would be {formula}.",
+                f"If so, use --derive '{formula}' --actual actual.",
+                "derived",
+                [formula],
+            )
+
+    def _of_a_forecast_frame(self) -> list[Field]:
+        return [field for field in self._pool if field.heading == "y"] if self._profiles.is_forecast_frame else []
+
+    def _missed_by_a_model(self) -> list[Field]:
+        """The columns whose difference from the first model is a column too."""
+        errors = error_columns(self._profiles, self._models[0], self._own) if self._models else {}
+        return [field for field in self._pool if field in errors and not vocabulary.is_by_product(field.heading)][:1]
 
     def _side_by_side(self) -> list[Field]:
         """One that alone is called the actual needs no question."""
@@ -71,7 +111,12 @@ class ActualRules:
         plain = [field for field in _main_ones([field for field in ranks if ranks[field] >= 2]) if ranks[field] >= 3]
         paired = set(self._paired)
         plainest = [field for field in plain if ranks[field] == 4]
-        return [field for field in plain if field in paired] or plainest or plain
+        if sure := [field for field in plain if field in paired] or plainest:
+            return sure
+        # One word in a longer name is no surer than a target that the predictions follow as well.
+        rivals = [field for field in ranks if ranks[field] == 2 or field in paired] if plain and self._models else []
+        fields = [*plain, *(field for field in rivals if self._profiles.is_near(field, self._models[0]))]
+        return self._nearest_first(list(dict.fromkeys(fields)), self._models)
 
     def _shares_a_stem(self) -> list[Field]:
         """price beside predicted_price."""
@@ -84,7 +129,8 @@ class ActualRules:
         fields = _main_ones(self._pool)
         if all(map(_is_bound, fields)) and len(fields) > 1:
             return []
-        return [field for field in fields if not (self._models and vocabulary.names_a_residual(field.heading))]
+        unfit = (vocabulary.names_a_residual, vocabulary.names_a_plan) if self._models else ()
+        return [field for field in fields if not any(names(field.heading) for names in unfit)]
 
     def _followed(self, models: Sequence[Field], hinted: Sequence[Field]) -> list[Field]:
         """The columns that the predictions' values follow."""
@@ -101,6 +147,14 @@ class ActualRules:
         unplanned = [field for field in followed if not vocabulary.names_a_plan(field.heading)]
         return [field for field in followed if field in hinted] or unplanned or followed
 
+    def _is_alone(self, field: Field, models: Sequence[Field]) -> bool:
+        """Values are one witness, which will do only where no other column could be the actual of a weak model."""
+        others = (other for other in _main_ones(self._pool)[:50] if other not in (field, *models))
+        rivals = (
+            o for o in others if not (vocabulary.names_a_feature(o.heading) or vocabulary.names_a_plan(o.heading))
+        )
+        return all(self._profiles.similarity(rival, field) == "unlike" for rival in rivals)
+
     def _followed_by_all(self) -> list[Field]:
         """Where several columns follow the first, it is likely the actual, and they its predictions."""
         fields = _main_ones(self._pool)[:50]
@@ -115,24 +169,31 @@ class ActualRules:
         return sorted(fields, key=remoteness)
 
     def _rank(self, field: Field) -> int:
-        """y and Obs are also the names of a coordinate and of a row's number."""
+        """y and Obs are also the names of a coordinate and of a row's number, and observed_temp may be an input."""
         rank = 0 if _is_bound(field) else actual_rank(field.heading)
-        doubtful = rank == 2 or self._profiles.may_count_rows(field)
-        return 0 if doubtful and self._is_passed_by(field) else rank
+        doubtful = rank in (2, 3) or self._profiles.may_count_rows(field)
+        return 0 if doubtful and self._is_passed_by(field, rank) else rank
 
-    def _is_passed_by(self, field: Field) -> bool:
+    def _is_passed_by(self, field: Field, rank: int) -> bool:
         """Whether the predictions do not follow this column, while they do follow another."""
         if not self._models or self._profiles.is_near(field, self._models[0]):
             return False
         # A weak model is on the actual's scale too, so then only a rival that is named for the role counts.
-        unlike = self._profiles.similarity(field, self._models[0]) == "unlike"
-        rivals = [other for other in self._pool[:200] if unlike or actual_rank(other.heading) >= 2]
+        unlike = rank != 3 and self._profiles.similarity(field, self._models[0]) == "unlike"
+        if rank == 3 and (field in self._targets or any(stem(field.heading) == stem(m.heading) for m in self._models)):
+            return False
+        rivals = [other for other in self._pool[:200] if unlike or self._is_named_for_it(other)]
         return any(self._profiles.is_near(other, self._models[0]) for other in rivals if not _is_bound(other))
+
+    def _is_named_for_it(self, field: Field) -> bool:
+        return actual_rank(field.heading) >= 2 or stem(field.heading) == stem(self._models[0].heading) != frozenset()
 
 
 def _named_models(fields: Sequence[Field]) -> list[Field]:
     said = _main_ones([field for field in fields if says_predicted(field.heading)])
-    return said or [field for field in fields if names_a_model(field.heading) and not actual_rank(field.heading)]
+    points = [field for field in fields if field.heading and not core(field.heading)]  # such as mean
+    centres = sorted(ends_and_centres(fields)[1].intersection(points), key=fields.index) if points else []
+    return said or centres or [f for f in fields if names_a_model(f.heading) and not actual_rank(f.heading)]
 
 
 def _is_bound(field: Field) -> bool:

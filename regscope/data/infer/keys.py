@@ -86,11 +86,23 @@ class JoinRules:
         alike = {field: [same_labels(field, catalog.within(place)) for place in self._places[1:]] for field in labels}
         return [[field, *(fields[0] for fields in others)] for field, others in alike.items() if all(others)]
 
+    def _with_labels_named_apart(self, shared: list[Key], dates: Key) -> list[Key]:
+        """With the columns of text that only their labels pair, such as target and target_variable."""
+        taken = {field for key in shared for field in key}
+        texts = [
+            [f for f in self._catalog.within(at) if f.cells.kind == "text" and f not in taken] for at in self._places
+        ]
+        # Matching labels takes a look at every row, so it is done only where a file is to tell targets apart.
+        named = [field for field in texts[0] if "target" in vocabulary.words(field.heading)]
+        keys = [[field, *(f for others in texts[1:] for f in same_labels(field, others)[:1])] for field in named]
+        keys = [key for key in keys if len(key) == len(self._places)]
+        return [*shared, *filter(None, [dates]), *keys] if keys else []
+
     def _guess(self) -> list[Key]:
         shared = self._shared()
         dates = self._dates_named_apart(shared)
         with_dates = [keys for keys in key_sets([*shared, dates]) if dates in keys] if dates else []
-        attempts = [*key_sets(shared), *with_dates]
+        attempts = [*key_sets(shared), *with_dates, *key_sets(self._with_labels_named_apart(shared, dates))]
         times = [key for key in (*shared, dates) if key and _is_a_target_date(key[0])]
         doubt: Question | None = None
         for keys in attempts:
@@ -133,8 +145,8 @@ class JoinRules:
         return True
 
     def _dates_named_apart(self, shared: Sequence[Key]) -> list[Field]:
-        """Each file's only date that is not an origin, such as target_end_date and date. Only for forecasts."""
-        if any(_is_a_target_date(key[0]) for key in shared) or not self._vantages:
+        """Each file's only date that is not an origin, such as target_end_date and date."""
+        if any(_is_a_target_date(key[0]) for key in shared):
             return []
         dates = [
             [field for field in self._catalog.within(place) if _is_a_target_date(field) and field not in self._vantages]

@@ -1,12 +1,13 @@
 """Which columns of one table predict the actual, and why each of the others is left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import filterfalse
 
 from regscope.data import vocabulary
 from regscope.data.infer.asking import ask
+from regscope.data.infer.differences import error_columns
 from regscope.data.infer.profile import Profiles
-from regscope.data.infer.range_owners import spare_medians
+from regscope.data.infer.range_owners import ends_and_centres, spare_medians
 from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, names_a_model, says_predicted, stem
 
@@ -24,6 +25,8 @@ class PredictionRules:
         marks = ("-lo-", " q0.")
         self._bounded = {name.partition(mark)[0] for name in actual.table.cells for mark in marks if mark in name}
         self._medians = spare_medians(self._columns)
+        self._ends, self._centres = ends_and_centres(self._columns)
+        self.errors = error_columns(profiles, actual, self._columns)
         self._stem = stem(actual.heading)
         self._quantities = {
             stem(field.heading): field
@@ -49,19 +52,42 @@ class PredictionRules:
         `clear_only` goes by plain names alone. `expected` says that the table is there for its predictions.
         """
         reasons = dict.fromkeys(self._said(), _SAID) if clear_only else self._by_names_and_values(expected)
+        reasons |= {} if clear_only else dict.fromkeys(self._amid(reasons), "it stands among the models")
         return {field: reasons[field] for field in self.pool if field in reasons}
+
+    def _amid(self, models: Collection[Field]) -> list[Field]:
+        """Where a name tells nothing, a column's place is the second witness: between two models."""
+        places = [place for place, field in enumerate(self._columns) if field in models]
+        names = list(self._actual.table.cells)
+        if len(places) < 2 or (self._columns[0].place == self._actual.place and not self._is_apart(names, places)):
+            return []
+        between = _without(self._columns[places[0] : places[-1]], [*models])
+        free = (field for field in between if field in self.pool)
+        others = [
+            field for field in free if not self._is_another_actual(field) and not vocabulary.names_a_lag(field.heading)
+        ]
+        return others if 2 * sum(self._like(field) != "unlike" for field in others) > len(others) else []
+
+    def _is_apart(self, names: Sequence[str], places: Sequence[int]) -> bool:
+        """Whether all the models stand on one side of the actual."""
+        first, last = (names.index(self._columns[place].own_name) for place in (places[0], places[-1]))
+        return not first < names.index(self._actual.own_name) < last
 
     def left_out(self, chosen: Sequence[Field], otherwise: str) -> dict[Field, str]:
         """The reason for each column that could be taken for a prediction and is not among the chosen."""
         scored = set(chosen)
         unmarked = bool(chosen) and not any(says_predicted(model.heading) for model in chosen)
-        unscored = [field for field in self._columns if field not in scored and self._resembles_one(field, unmarked)]
+        rest = (field for field in self._columns if field not in scored)
+        unscored = [field for field in rest if self._resembles_one(field, unmarked or self._shadows(field, chosen))]
         return {field: self._reason(field, otherwise) for field in unscored}
+
+    def _shadows(self, field: Field, models: Sequence[Field]) -> bool:
+        return any(self._profiles.is_near(model, field) for model in models[:5])
 
     def _resembles_one(self, field: Field, unmarked: bool) -> bool:
         if self._profiles.is_copy(field, self._actual):
             return False
-        if self._is_by_product(field):
+        if self._is_by_product(field) or field in self._ends:
             return self._like(field) == "follows" or (self._is_bound(field) and self._is_near(field))
         if self._is_near(field) or says_predicted(field.heading) or vocabulary.is_only_a_model(field.heading):
             return True
@@ -82,11 +108,13 @@ class PredictionRules:
         self.pool = [field for field in self.pool if field not in self._reasons]
 
     def _is_bound(self, field: Field) -> bool:
-        return field in self._medians or vocabulary.is_bound(field.heading, self._actual.heading)
+        return field in self._medians or field in self._ends or vocabulary.is_bound(field.heading, self._actual.heading)
 
     def _is_by_product(self, field: Field) -> bool:
         """xgb_mae may be an error, or a model that was trained on that loss: its values tell."""
         name, ours = field.heading, self._actual.heading
+        if any(field in errors for errors in self.errors.values()):
+            return True
         if not vocabulary.is_by_product(name, ours):
             return False
         if self._is_bound(field) or vocabulary.names_an_error(name, ours):
@@ -120,7 +148,7 @@ class PredictionRules:
 
     def _by_names_and_values(self, expected: bool) -> dict[Field, str]:
         said = self._said() + list(filter(self._is_mlr3_response, self.pool))
-        rest = _without([field for field in self.pool if actual_rank(field.heading) < 2], said)
+        rest = _without(list(filterfalse(self._is_another_actual, self.pool)), said)
         twins = [] if said else list(filter(self._is_twin, rest))
         if twins and max(actual_rank(field.heading) for field in self._free) >= 3:
             return dict.fromkeys(twins, "named after the actual")
@@ -155,7 +183,7 @@ class PredictionRules:
         if reason in (_SAID, _MODEL) or (reason == _HINTED and self._is_near(field)):
             return True
         is_plan = vocabulary.names_a_plan(field.heading) and reason != _HINTED
-        return is_plan and any(vocabulary.names_a_forecast(other.heading) for other in said)
+        return is_plan and (reason == _TRACKING or any(vocabulary.names_a_forecast(other.heading) for other in said))
 
     def _by_values(self, tracking: list[Field], similar: list[Field], expected: bool) -> list[Field]:
         """With no name to go by, a column that follows the actual may as well be a feature."""
@@ -177,6 +205,10 @@ class PredictionRules:
             )
         return []
 
+    def _is_another_actual(self, field: Field) -> bool:
+        """Not a model with a setting in its name, such as ETS/nonnegative-True."""
+        return actual_rank(field.heading) >= 2 and not (names_a_model(field.heading) and field.heading.endswith("True"))
+
     def _is_mlr3_response(self, field: Field) -> bool:
         return (vocabulary.fold(self._actual.heading), vocabulary.fold(field.heading)) == ("truth", "response")
 
@@ -185,7 +217,9 @@ class PredictionRules:
         return bool(self._stem) and stem(field.heading) == self._stem
 
     def _is_model(self, field: Field, any_said: bool) -> bool:
-        if field.own_name in self._bounded:
+        if field.own_name in self._bounded or (field in self._centres and self._like(field) != "unlike"):
+            return True
+        if any(vocabulary.names_an_error(error.heading, self._actual.heading) for error in self.errors.get(field, ())):
             return True
         if not names_a_model(field.heading) or field.cells.kind != "number":
             return False

@@ -28,7 +28,9 @@ def level_column(table: Table) -> str:
 def probability_outcomes(table: Table) -> SetAside | None:
     """A hub's file of actuals also holds the 0 or 1 against which each probability is scored."""
     if {"oracle_value", "output_type"} <= set(table.cells) and "value" not in table.cells:
-        return SetAside("output_type", ("pmf", "cdf"), "the row holds the outcome of a probability forecast")
+        return SetAside(
+            "quantiles", "the row holds the outcome of a probability forecast", "output_type", ("pmf", "cdf")
+        )
     return None
 
 
@@ -53,7 +55,26 @@ def quantile_pivot(
     if not is_sure and not _are_forecasts(stated, keys, in_turns, actuals):
         return None
     models = next((name for name in table.cells if vocabulary.model_column_rank(name) == 2), "")
-    return PivotQuantiles(column, kind_column, tuple(values), tuple(actuals), keys, in_turns, models, _targets(table))
+    return PivotQuantiles(
+        column, kind_column, tuple(values), tuple(actuals), keys, in_turns, models, _targets(table, others)
+    )
+
+
+def draw_pivot(stated: QuantileRows, column: str, others: Sequence[Table], fewest: int) -> PivotQuantiles | None:
+    """`column` may number the draws. Nearly every forecast must have them all, and one actual."""
+    table, count = stated.table, len(stated.statements.levels)
+    numeric = [name for name, cells in table.cells.items() if cells.kind == "number" and name != column]
+    if not (values := _value_columns(numeric)) or not fewest <= count <= len(stated.rows) / 2:
+        return None
+    rest = [name for name in table.cells if name not in (*values, column)]
+    actuals = _actual_columns(table, [name for name in rest if name in numeric], values)
+    if not actuals and all(column in other.cells for other in others):
+        return None
+    keys = _keys(stated, rest, actuals, False)
+    if group_count(stated.forecasts(keys)) * count > 2 * len(stated.rows):
+        return None
+    step = PivotQuantiles(column, "", tuple(values), tuple(actuals), keys, layout="draws")
+    return step if _are_forecasts(stated, keys, False, actuals) else None
 
 
 def _kind_column(table: Table) -> str:
@@ -151,8 +172,8 @@ def _are_forecasts(stated: QuantileRows, keys: Sequence[str], in_turns: bool, ac
     )
 
 
-def _targets(table: Table) -> tuple[tuple[str, str, str], ...]:
-    """The older hubs' "1 wk ahead inc death" names a horizon and a quantity. They are parted if there are several."""
+def _targets(table: Table, others: Sequence[Table]) -> tuple[tuple[str, str, str], ...]:
+    """The hubs' "1 wk ahead inc death" names a horizon and a quantity. They are parted if any file has several."""
     if TARGET not in table.cells or table.cells[TARGET].kind != "text" or AHEAD in table.cells:
         return ()
     parts = tuple(
@@ -160,4 +181,6 @@ def _targets(table: Table) -> tuple[tuple[str, str, str], ...]:
         for label in arrow.encode(table.cells[TARGET].text())[1].to_pylist()
     )
     _, quantities, horizons = zip(*parts, strict=True)
-    return parts if any(horizons) and len(set(quantities) - {""}) > 1 else ()
+    theirs = (cells.sample() for other in others for name, cells in other.cells.items() if TARGET in name)
+    known = {*quantities, *(label for labels in theirs if set(quantities) & set(labels) for label in labels)}
+    return parts if any(horizons) and len(known - {""}) > 1 else ()

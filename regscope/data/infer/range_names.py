@@ -6,16 +6,18 @@ from functools import lru_cache
 from typing import Literal
 
 from regscope.data.name_table import words_for
+from regscope.data.vocabulary import is_saved_diagnostic, spaced
 
 Part = Literal["low", "high", "quantile", "sd", "variance"]
 
 
 _PARTS: tuple[Part, ...] = ("low", "high", "sd", "variance")
 _MARKS = {word: part for part in _PARTS for word in words_for(part)}
+_DOUBTFUL_ENDS = {word: part for part in _PARTS[:2] for word in words_for(f"perhaps {part}")}
 _SAS_ENDS: dict[str, Part] = {"l": "low", "u": "high"}
 _QUANTILE_WORDS = {"q", "p", "quantile", "percentile", "pct", "perc"}
-_CONFIDENCE = {"ci", "conf", "confidence", "lci", "uci"}
-_FILLERS = {"bound", "bounds", "limit", "interval", "pi", "pis", "band", "level", "hdi", "hpd", *_CONFIDENCE}
+_CONFIDENCE = words_for("perhaps of the mean")
+_FILLERS = words_for("range filler") | _CONFIDENCE
 _METHODS = {"mve", "uncal", "zscaling", "tscaling", "evidential", "total", "dev"}  # chemprop's, and "std dev"
 _POINT_WORDS = {"point", "mean", "median", "mu"}
 _USUAL_LEVELS = {"50", "68", "80", "90", "95", "99"}
@@ -35,7 +37,7 @@ class RangeName:
 
 
 def tokens(name: str) -> list[str]:
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name).casefold()
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", spaced(name)).casefold()
     return re.findall(r"[^\W\d_]+|\d+(?:\.\d+)?|%", apart.replace("standard deviation", "sd"))
 
 
@@ -47,23 +49,22 @@ def core(name: str) -> frozenset[str]:
 
 @lru_cache(maxsize=32_768)
 def range_name(name: str) -> RangeName | None:
-    words = tokens(name)
+    words = [] if is_saved_diagnostic(name) else tokens(name)
     for at in reversed(range(len(words))):
         before, word, after = words[:at], words[at], words[at + 1 :]
         if word in _SAS_ENDS and after[:1] and after[0] in _USUAL_LEVELS:
             return _bound(_SAS_ENDS[word], before, word, after)
-        if (part := _MARKS.get(word)) in ("low", "high"):
+        if (part := _MARKS.get(word) or _DOUBTFUL_ENDS.get(word)) in ("low", "high"):
             return _bound(part, before, word, after)
         if part:
             return RangeName(part, None, frozenset(before + after) - _METHODS, word == "var")
     return _quantile(words)
 
 
-def _bound(part: Part, before: list[str], word: str, after: list[str]) -> RangeName | None:
+def _bound(part: Part, before: list[str], word: str, after: list[str]) -> RangeName:
     words = {*before, word, *after}
-    confidence = bool(words & _CONFIDENCE)
-    if confidence and "mean" in words:
-        return None
+    # R's predict calls both kinds of interval just lwr and upr.
+    confidence = bool(words & _CONFIDENCE) or "mean" in words or words in ({"lwr"}, {"upr"})
     if words >= {"obs", "ci"} and before[-2:] == ["obs", "ci"]:  # statsmodels' interval for a new observation
         before, confidence = before[:-2], False
     before, after = ([own for own in side if own not in _FILLERS and own != "%"] for side in (before, after))
@@ -72,11 +73,11 @@ def _bound(part: Part, before: list[str], word: str, after: list[str]) -> RangeN
         after = []
     elif after and _is_level(after[0]):
         level = float(after.pop(0))
-    elif before and before[-1] in _USUAL_LEVELS:
+    elif before and (before[-1] in _USUAL_LEVELS or before[-1].startswith("0.")):
         level = float(before.pop())
     if level is not None and level < 1:
         level = round(100 * level, 8)
-    return RangeName(part, level, frozenset(before + after), word in ("low", "high") and level is None, confidence)
+    return RangeName(part, level, frozenset(before + after), word in _DOUBTFUL_ENDS and level is None, confidence)
 
 
 def _is_level(word: str) -> bool:

@@ -48,6 +48,20 @@ def spare_medians(fields: Sequence[Field]) -> set[Field]:
     return {field for field in medians if named[field].owner in points}
 
 
+def ends_and_centres(fields: Sequence[Field]) -> tuple[set[Field], set[Field]]:
+    """The columns that pair up as bounds by their names, and those that such bounds or quantiles are named after."""
+    ends: set[Field] = set()
+    owners: set[frozenset[str]] = set()
+    for family in _families(range_named(fields)):
+        claims = _claims(family)
+        ends.update(column for claim in claims if claim.kind == "bounds" for column in claim.columns)
+        name = next(iter(family.values()))
+        if any(_outermost([c for c in claims if c.kind == kind]) for kind in ("bounds", "quantile")):
+            owners.update([] if name.doubtful and name.part != "quantile" else [name.owner])
+    named = (field for field in fields if owners and field.heading and field not in ends)
+    return ends, {field for field in named if owners & {core(field.heading), frozenset(tokens(field.heading))}}
+
+
 def refuse_bare_quantiles(profiles: Profiles, actual: Field, free: Sequence[Field]) -> None:
     """For a file with no predictions, where a line would otherwise be fitted on the quantiles."""
     for family in _families({f: name for f, name in range_named(free).items() if name.part == "quantile"}):
@@ -141,7 +155,7 @@ class RangeGuesser:
             # To a planner, the variance is the miss itself.
             for miss in (errors, errors**2, *(errors / np.abs(base) for base in values[:2])):
                 ratios = (np.abs(spread) / miss)[np.isfinite(miss) & (miss > 0)]
-                if len(ratios) > 2 and np.isclose(ratios, np.median(ratios), rtol=0.02).mean() > 0.8:
+                if len(ratios) > 2 and np.isclose(ratios, np.median(ratios), rtol=0.02, atol=0).mean() > 0.8:
                     return False
         if sure:
             return name.part == "sd" or bool((spread < 0).mean() <= 0.1)

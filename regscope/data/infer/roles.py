@@ -9,6 +9,7 @@ from regscope.base.formatting import listing
 from regscope.data import vocabulary
 from regscope.data.infer.actuals import ActualRules
 from regscope.data.infer.asking import ask, with_reasons
+from regscope.data.infer.differences import error_columns
 from regscope.data.infer.features import guess_features
 from regscope.data.infer.hidden import hidden_findings, is_hidden, possible_actuals
 from regscope.data.infer.predictions import PredictionRules
@@ -46,7 +47,7 @@ class RoleRules:
         ]
         self._hidden = list(filter(is_hidden, usable))
         usable = [field for field in usable if not is_hidden(field)]
-        self._usable = [field for field in usable if not self._counts_rows(field, usable)]
+        self._usable = [field for field in _once_each(profiles, usable) if not self._counts_rows(field, usable)]
         self._given_actual, self._given_predicted, self._given_features = self._given()
         self._for_fit = bool(self._given_features) or fitting
         self._targets = side_targets(profiles, self._usable)
@@ -166,6 +167,17 @@ class RoleRules:
             question = "The sheet hides the columns that may be predictions. Which columns hold the predictions?"
             raise ask("predicted", question, likely, [*hidden, *free], likely)
         refuse_bare_quantiles(self._profiles, actual, free)
+        erring = error_columns(self._profiles, actual, free)
+        signs = [field for field in free if vocabulary.names_an_error(field.heading, actual.heading)]
+        signs += [error for errors in erring.values() for error in errors]
+        alike = [f for f in free if f not in signs and self._profiles.similarity(actual, f) != "unlike"]
+        if twins := [f for f in free if vocabulary.differ_by_a_role(actual.heading, f.heading)]:
+            raise ask("predicted", f"Which columns hold predictions of {actual.name}?", twins, free)
+        if signs and alike:
+            named = [f for f in alike if any(vocabulary.words(f.heading) < vocabulary.words(s.heading) for s in signs)]
+            likely = sorted(erring or named or alike, key=lambda field: self._profiles.distance(actual, field))
+            question = f"{signs[0].name} looks like a model's error. Which columns hold predictions of {actual.name}?"
+            raise ask("predicted", question, likely, free, list(erring) or named)
 
     def _features(self, actual: Field, predicted: Names) -> Decision[Names]:
         if self._given_features or (predicted and not self._fitting):
@@ -197,6 +209,13 @@ class RoleRules:
             return False
         like = {self._profiles.similarity(field, other) for other in usable[:50] if other is not field}
         return like <= ({"unlike", "same_scale"} if len(first) == 10 else {"unlike"})
+
+
+def _once_each(profiles: Profiles, fields: Sequence[Field]) -> list[Field]:
+    """Without a column that repeats an earlier one of its table, heading and all."""
+    first = {(field.place, field.heading): field for field in reversed(fields)}
+    twins = ((field, first[field.place, field.heading]) for field in fields)
+    return [field for field, twin in twins if field is twin or not profiles.is_copy(field, twin)]
 
 
 def _names(fields: Sequence[Field]) -> Names:

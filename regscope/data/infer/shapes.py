@@ -10,15 +10,15 @@ import numpy as np
 from regscope.base.errors import InputError
 from regscope.data import vocabulary
 from regscope.data.build.builder import Builder
-from regscope.data.infer import unpivoting
+from regscope.data.infer import tool_layouts, unpivoting
 from regscope.data.infer.headings import Steps, periods_across, steps_across
 from regscope.data.infer.kinds import is_actual, is_forecast, kind_column
 from regscope.data.infer.paired_headings import periods_with_kinds
-from regscope.data.infer.quantile_layout import level_column, probability_outcomes, quantile_pivot
+from regscope.data.infer.quantile_layout import draw_pivot, level_column, probability_outcomes, quantile_pivot
 from regscope.data.infer.unpivoting import ACTUAL, FORECAST, beside, has_a_role, has_only_labels
 from regscope.data.names import fold
 from regscope.data.plan import CHOSEN, Choices, Decision
-from regscope.data.source import LAYOUTS, Purpose
+from regscope.data.source import LAYOUTS, Purpose, Roles
 from regscope.data.steps import Across, Shape, Unpivot
 from regscope.data.tables.catalog import Catalog
 from regscope.data.tables.table import Table
@@ -44,7 +44,9 @@ class ShapeRules:
         ignored = {fold(name) for name in choices.roles.ignored}
         kept = {name: heading for name, heading in table.headings.items() if fold(name) not in ignored}
         self._table = replace(table, cells={name: table.cells[name] for name in kept}, headings=kept)
-        self._insisted = bool(table.source.reading.reshape or table.source.reading.layout)
+        self._layout = None if table.source.reading.layout == "earlier" else table.source.reading.layout
+        self._insisted = bool(table.source.reading.reshape or self._layout)
+        self._named = numbered_columns(choices.roles)
         column = table.source.reading.layout_column
         self._column = column and Catalog([table], False).find(column).own_name
 
@@ -57,15 +59,17 @@ class ShapeRules:
             "kinds": self._kinds_in_rows,
             "paired": self._paired_headings,
         }
+        if reading.layout != "earlier":
+            rules = {"draws": self._draws, **rules, "series": self._series_across, "events": self._events}
         if reading.layout == "none" or reading.reshape is False:
             return Decision(None, CHOSEN, given=True)
-        for layout in [reading.layout] if reading.layout else rules:
+        for layout in [self._layout] if self._layout else rules:
             step, reason = rules[layout]()
             if step is not None:
-                return Decision(step, reason, given=bool(reading.layout))
-        if reading.layout:
+                return Decision(step, reason, given=bool(self._layout))
+        if self._layout and self._layout != "events":
             raise InputError(
-                f'{self._table.source.name} cannot be read as "{LAYOUTS[reading.layout]}": {reason}.',
+                f'{self._table.source.name} cannot be read as "{LAYOUTS[self._layout]}": {reason}.',
                 "Name the column of kinds or levels with --layout-column, or leave out --layout.",
             )
         return Decision(None, "its rows need no reshaping")
@@ -82,6 +86,28 @@ class ShapeRules:
             return step, f"{column} holds quantile levels"
         return None, f"{column} holds no levels of a column that is named as a prediction"
 
+    def _draws(self) -> Shaped:
+        is_given, table = self._layout == "draws", self._table
+        column, fewest = (self._column, 2) if is_given and self._column else tool_layouts.draw_column(table)
+        if step := tool_layouts.draws_across(table, self._named, is_given):
+            return step, "they are numbered as draws, and vary alike"
+        if column and fold(column) not in self._named and self._purpose in ("rows", "predictions"):
+            stated = self._builder.quantile_rows(self._whole, column, "", True)
+            if pivot := draw_pivot(stated, column, self._others, 2 if is_given else fewest):
+                return pivot, f"each observation stands again for each {column}"
+        return None, "no columns are numbered as draws, and no column numbers the rows of each forecast"
+
+    def _series_across(self) -> Shaped:
+        others = [other for other in self._joined if other is not self._whole and not _has_both_roles(other)]
+        step = (
+            tool_layouts.series_across(self._table, others, ACTUAL) if self._purpose in ("actuals", "history") else None
+        )
+        return step, f"its headings are {'the' if step else 'no'} labels of another file's rows"
+
+    def _events(self) -> Shaped:
+        step = tool_layouts.other_events(self._table)
+        return step, step.reason if step else ""
+
     def _periods_across(self) -> Shaped:
         across = periods_across(self._table)
         if across is None and self._whole.source.reading.layout == "periods":
@@ -91,6 +117,9 @@ class ShapeRules:
         return self._unpivot("periods", across, partial(_period_column, across), "its headings are periods")
 
     def _horizons_across(self) -> Shaped:
+        is_known = self._whole.source.reading.layout != "earlier"
+        if is_known and (step := tool_layouts.horizon_predictions(self._table, self._named)):
+            return step, "each predicts the same actual from further back"
         if (steps := steps_across(self._table)) is None:
             return None, "its headings do not count steps, as F1, F2 and F3 do"
         labels = [str(step + 1) for step in range(len(steps.columns))]
@@ -203,6 +232,14 @@ class ShapeRules:
         theirs = next(iter(main.cells))
         is_named_apart = theirs not in self._table.cells and step.labels[0] not in main.cells
         return replace(step, first_label_as=theirs) if is_named_apart and not _has_kinds(main) else step
+
+
+def numbered_columns(roles: Roles) -> frozenset[str]:
+    """Those that the user has given a role which pooling or unpivoting would take from them, folded."""
+    numbered = (name for name in (*(roles.predicted or ()), *(roles.features or ())) if name.rstrip("]")[-1:].isdigit())
+    return frozenset(
+        map(fold, (*numbered, roles.model_column or "", *(roles.model_settings or ()), *(roles.keys or ())))
+    )
 
 
 def _across(table: Table, layout: str) -> Across | None:

@@ -7,7 +7,7 @@ from regscope.base.errors import InputError
 from regscope.data.build.builder import Builder
 from regscope.data.infer import several_files
 from regscope.data.infer.lookups import infer_lookup, pinned_keys
-from regscope.data.infer.shapes import ShapeRules
+from regscope.data.infer.shapes import ShapeRules, numbered_columns
 from regscope.data.names import fold
 from regscope.data.plan import Choices, Decision, Plan, SourcePlan
 from regscope.data.source import Purpose
@@ -16,7 +16,7 @@ from regscope.data.source import Purpose
 def infer_sources(builder: Builder, choices: Choices) -> Plan:
     roles = choices.roles
     # No other role changes a layout, and recognising one may take a look at every row.
-    key = builder.files, choices.inputs, roles.ignored, roles.horizon, bool(roles.actual)
+    key = builder.files, choices.inputs, roles.ignored, roles.horizon, bool(roles.actual), numbered_columns(roles)
     plan = Plan(choices, builder.cache.get(("table", "shapes"), key, lambda: _shapes(builder, choices)))
     plan = replace(plan, sources=tuple(_with_append(builder, plan, source) for source in plan.sources))
     if (append := plan.sources[0].append) is not None:

@@ -54,6 +54,8 @@ def _letters(text: str) -> str:
 
 def _use_of(label: str) -> Use | None:
     letters = _letters(label)
+    if opposite := re.fullmatch(r"no[nt](test|train)(ing)?", letters):
+        return Use.TRAINING if opposite[1] == "test" else Use.TEST
     return _USES.get(letters, _USES.get(_FILLERS.sub("", letters)))
 
 
@@ -90,7 +92,9 @@ def _is_marked_by_values(field: Field) -> bool:
     if Use.TRAINING in uses.values() and len(set(uses.values())) > 1:
         return named or not strangers
     held_out = len(set(uses.values())) > 1 and any(_letters(label).startswith("val") for label in uses)
-    return bool(uses) and not strangers and (named or held_out)
+    # Beside a test set, whatever else a column named split holds is something that the model has seen.
+    is_plain = "split" in _letters(field.heading) and max(uses.values(), default=0) >= Use.TEST
+    return is_plain or (bool(uses) and not strangers and (named or held_out))
 
 
 def _is_a_flag(field: Field, catalog: Catalog) -> bool:

@@ -14,13 +14,15 @@ MOST_TARGETS = 200
 _SUFFIX = "(name|id|label|variable|var|col|column|type)?"
 _PLAINLY = re.compile(f"(target|analyte|endpoint|measurand|zielgrö(ss|ß)e){_SUFFIX}")
 # These also name a house, a chore or a species that is merely an attribute of the row.
-_USUALLY = re.compile(f"(property|quantity|outcome|output|response|pollutant|trait|assay|indicator|kpi){_SUFFIX}")
+_USUALLY = re.compile(
+    f"(variable|property|quantity|outcome|output|response|pollutant|trait|assay|indicator|kpi){_SUFFIX}"
+)
 _PERHAPS = re.compile(
-    f"(variable|parameter|task|measure|measurement|metric|component|constituent|element|nutrient|metabolite|compound"
+    f"(parameter|task|measure|measurement|metric|component|constituent|element|nutrient|metabolite|compound"
     f"|substance|species|bacteria|signal|channel|sensor){_SUFFIX}"
 )
 _NO_QUANTITY = {"y", "value", "values", "val", "target", "label", "test", "result", "concentration", "conc", "mean"}
-_DWELLINGS = re.compile(r"house|flat|apartment|condo|bungalow|detached|terrace|villa|office|retail|hotel|studio")
+_DWELLINGS = re.compile(r"house|\bflat|apartment|condo|bungalow|detached|terrace|villa|office|retail|hotel|studio")
 
 
 def target_column(views: Iterable[ColumnView], actual_name: str, actual: Floats) -> ColumnView | None:
@@ -31,12 +33,13 @@ def _stacks_targets(view: ColumnView, actual_name: str, actual: Floats) -> bool:
     name = re.sub(r"[\W_]+", "", view.field.heading.casefold())
     if view.field.cells.kind != "text" or not any(names.fullmatch(name) for names in (_PLAINLY, _USUALLY, _PERHAPS)):
         return False
-    if not view.may_hold_categories(MOST_TARGETS):
+    most = len(actual) if _PLAINLY.fullmatch(name) else MOST_TARGETS
+    if not view.may_hold_categories(most):
         return False
     codes, texts = view.labels()
     # The forecast hubs' "1 wk ahead" and "2 wk ahead" are one quantity.
     labels = {HORIZON.sub("", label.casefold()).strip() for label in texts.to_pylist()} - {""}
-    if not 2 <= len(labels) <= min(MOST_TARGETS, len(codes) / 2):
+    if not 2 <= len(labels) <= min(most, len(codes) / 2):
         return False
     if _PLAINLY.fullmatch(name) and not name.endswith("id"):
         return True

@@ -96,6 +96,7 @@ def _with_kinds(table: Table, step: Unpivot) -> Unpivot | None:
         if names_a_lag(label) and _only_forecasts_give(sheet.written(label)[0], actual, forecast)
     ]
     labels, blocks = _matching_labels(sheet, [label for label in step.labels if label not in lags], actual, forecast)
+    labels, blocks = _without_remarks(sheet, labels, blocks, actual, forecast)
     if not scored.any() or (step.layout == "kinds" and not differing_rows(blocks[scored], sheet.kinds[scored])):
         return None
     kept = tuple(label for label in step.labels if label in (*labels, *lags))
@@ -105,6 +106,27 @@ def _with_kinds(table: Table, step: Unpivot) -> Unpivot | None:
 def _only_forecasts_give(codes: Ints, actual: Bools, forecast: Bools) -> bool:
     """As with a lag or a snapshot that the actuals' rows leave blank."""
     return len(np.unique(codes[actual])) == 1 and bool((codes[forecast] != codes[actual][0]).any())
+
+
+def _without_remarks(
+    sheet: KindRows, labels: list[str], blocks: Ints, actual: Bools, forecast: Bools
+) -> tuple[list[str], Ints]:
+    """A comment or a line's number parts forecasts from their actuals, and is not needed to tell the rows apart."""
+
+    def unpaired(groups: Ints) -> int:
+        return int(np.count_nonzero(~np.isin(groups[forecast], groups[actual])))
+
+    both = actual | forecast
+    for label in labels[::-1] if actual.any() else ():
+        if not unpaired(blocks) or len(labels) == 1:
+            break
+        rest, groups = _matching_labels(sheet, [other for other in labels if other != label], actual, forecast)
+        is_unique = len(np.unique(within(groups, sheet.kinds)[both])) == np.count_nonzero(both)
+        # Two items that each lack the other's kind of row would pair too, but a label of theirs is nowhere blank.
+        is_remark = "" in sheet.written(label)[1] or unpaired(blocks) == np.count_nonzero(forecast)
+        if is_unique and is_remark and unpaired(groups) < unpaired(blocks):
+            labels, blocks = rest, groups
+    return labels, blocks
 
 
 def _matching_labels(sheet: KindRows, labels: Sequence[str], actual: Bools, forecast: Bools) -> tuple[list[str], Ints]:

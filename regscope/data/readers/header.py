@@ -193,6 +193,13 @@ def _names_with_numbers(record: Sequence[str], line: _Line, below: Records, nume
     return counted == [str(index) for index in range(len(counted))] and (fractions or cells[0] == "")
 
 
+def _tells_apart(record: Sequence[str], names: Sequence[str]) -> bool:
+    """A further level of names, as pandas writes them: it stands under the equal names, and under no others."""
+    counts = Counter(filter(None, names))
+    is_repeated = [counts[name] > 1 for name in names]
+    return any(is_repeated) and not all(is_repeated) and [bool(cell.strip()) for cell in record] == is_repeated
+
+
 def _header_at(records: Records, index: int, numeric: frozenset[int]) -> Header:
     names = [" ".join(cell.replace("\ufeff", "").split()) for cell in records[index]]
     names[0] = names[0].removeprefix("# ") if len(names[0].split()) == 2 and " of " not in names[0] else names[0]
@@ -208,7 +215,11 @@ def _header_at(records: Records, index: int, numeric: frozenset[int]) -> Header:
             elif not name and not any(is_number(cell) or is_date(cell) or ":" in cell for cell in above):
                 names[column] = heading  # merged over both rows
     start = index + 1
-    while start < min(len(records), index + 3) and (
+    while start < len(records) and _tells_apart(records[start], names):
+        names = [f"{name} {level.strip()}".strip() for name, level in zip(names, records[start], strict=True)]
+        start += 1
+    above_units = start
+    while start < min(len(records), above_units + 2) and (
         _is_units(records[start], numeric) or _is_subheading(records[start], records[start + 1 : start + 20], numeric)
     ):
         start += 1

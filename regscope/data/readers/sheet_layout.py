@@ -48,6 +48,7 @@ class SheetLayout:
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)  # formulas that a script wrote with no result
+    zero_formulas: list[int] = field(default_factory=list)  # the columns whose formulas are all stored as 0
     strays: list[Block] = field(default_factory=list)  # cells far from the table, which are not read
     height: int = 0  # at most
     width: int = 0

@@ -26,6 +26,7 @@ from regscope.data.values.numerals import is_number, spell
 
 _BYTES_PER_CELL = 100
 _ROWS_JUDGED = 60
+_BOTH_ROLES = 3
 
 
 def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
@@ -35,7 +36,7 @@ def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
         package = Package(path, source.name)
         book = package.book
         sheets = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
-        title, sheet, layout = _choose(source, book, sheets, package)
+        title, sheet, layout, rivals = _choose(source, book, sheets, package)
         rows = _rows(source, sheet, most and most + head_rows)
     except (InputError, Cancelled, MemoryError, KeyboardInterrupt):
         raise
@@ -67,7 +68,7 @@ def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
         hand_made=True,
         sheets=sheets,
         misfits={HIDDEN_ROW: hidden} if reading.visible_rows else {},
-        findings=tuple(_findings(source, layout, len(hidden), names, unshared)),
+        findings=(*_findings(source, layout, len(hidden), names, unshared), *_other_sheets(title, rivals)),
         hidden={index for columns in layout.hidden_columns for index in range(width)[columns.start : columns.stop]},
     )
 
@@ -90,6 +91,12 @@ def _findings(
             weight=70,
             severity="check",
         )
+    if zeros := [names[index] for index in layout.zero_formulas if index < len(names) and names[index]]:
+        text = (
+            f"Every formula in {listing(zeros)} is stored as 0, as if it had never been calculated. "
+            f"Open and save {source.name} in a spreadsheet to be sure."
+        )
+        yield Finding("zero_formulas", text, weight=90, severity="stop")
     if layout.strays:
         cells = listing((block.address for block in layout.strays), 5)
         yield Finding("stray_cells", f"Not read, being far from the table in {source.name}: {cells}.")
@@ -99,7 +106,10 @@ def _findings(
         yield Finding("merged_numbers", text, weight=70, severity="check")
 
 
-def _choose(source: Source, book: Any, sheets: Sequence[str], package: Package) -> tuple[str, Any, SheetLayout]:
+def _choose(
+    source: Source, book: Any, sheets: Sequence[str], package: Package
+) -> tuple[str, Any, SheetLayout, list[str]]:
+    """The sheet with its title and layout, and the others that would have done as well."""
     wanted = source.reading.sheet
     if wanted is not None:
         named = [title for title in sheets if title == wanted]
@@ -108,12 +118,21 @@ def _choose(source: Source, book: Any, sheets: Sequence[str], package: Package) 
             named = [sheets[int(wanted) - 1]]
         if not named:
             raise InputError(f'{source.name} has no sheet "{wanted}". Its sheets are {listing(sheets, 20)}.')
-        return named[0], *package.load(named[0])
+        return named[0], *package.load(named[0]), []
     shown = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
     titles = [title for title in sheets if title in shown] or sheets
     if len(titles) == 1:
-        return titles[0], *package.load(titles[0])
-    return max(((title, *package.load(title)) for title in titles), key=lambda found: _promise(found[1]))
+        return titles[0], *package.load(titles[0]), []
+    promises: dict[str, tuple[bool, int, int]] = {}
+    loaded = ((title, *package.load(title)) for title in titles)
+    best = max(loaded, key=lambda entry: promises.setdefault(entry[0], _promise(entry[1])))
+    return *best, [title for title in titles if title != best[0] and promises[title][1] == _BOTH_ROLES]
+
+
+def _other_sheets(title: str, rivals: Sequence[str]) -> Iterator[Finding]:
+    if rivals:
+        text = f'The sheet "{title}" is read. There seem to be predictions in {listing(rivals, 4)} too.'
+        yield Finding("other_sheets", text, weight=60, severity="check")
 
 
 def _promise(sheet: Any) -> tuple[bool, int, int]:
@@ -125,7 +144,8 @@ def _promise(sheet: Any) -> tuple[bool, int, int]:
         if max(counts[index + 1 : index + 4]) >= 2 > counts[index]:
             actual = any(vocabulary.actual_rank(cell) for cell in row)
             predicted = any(vocabulary.says_predicted(cell) or vocabulary.names_a_model(cell) for cell in row)
-            roles = max(roles, 2 * actual + predicted)
+            has_errors = any(vocabulary.names_an_error(cell, "") for cell in row)
+            roles = max(roles, 2 * (actual or (predicted and has_errors)) + predicted)
     return max(counts, default=0) >= 2, roles, sheet.height if any(counts) else 0
 
 

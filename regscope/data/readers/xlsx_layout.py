@@ -1,6 +1,7 @@
 """The layout of one sheet of an xlsx file, from its XML."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -42,6 +43,8 @@ def survey(runs: Iterable[bytes], left_to_calculate: bool) -> SheetLayout:
             else:
                 layout.uncalculated.append(place)
     layout.uncalculated += [place for place in zeros if left_to_calculate and place[1] not in calculated]
+    counts = Counter(column for _, column in zeros if not left_to_calculate and column not in calculated)
+    layout.zero_formulas = [column for column, count in counts.items() if count >= 3]
     return layout
 
 

@@ -56,7 +56,7 @@ class Field:
     @property
     def counts_rows(self) -> bool:
         """An index that a tool added, which says nothing about which row is which in another file."""
-        return self.is_index or vocabulary.is_row_counter(self.heading)
+        return (self.is_index or vocabulary.is_row_counter(self.heading)) and self.cells.kind != "date"
 
     @cached_property
     def is_id(self) -> bool:

@@ -22,7 +22,8 @@ from regscope.data.values.arrow import Text
 Kind = Literal["number", "date", "text"]
 
 _SAMPLE_CELLS, _LONG_CHUNK = 300, 100_000
-_CODE = r"^\s*(?:0\d+|\d{16,19})\s*$"  # as a number it would lose its leading zeros or its last digits
+# As a number it would lose its leading zeros or its last digits. Programs write an exponent with a sign or a point.
+_CODE = r"^\s*(?:0\d+|\d{16,19}|\d\d+E\d+)\s*$"
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
@@ -172,7 +173,8 @@ class Cells:
         days = sum(count for cell, count in others.items() if dates.is_date(cell))
         if 2 * days > len(cells) + min(known, _SAMPLE_CELLS):
             return "date"
-        if numbers and all(map(str.isdigit, numbers)) and arrow.matches(arrow.from_texts(numbers), _CODE).any():
+        are_digits = all(cell.replace("E", "", 1).isdigit() for cell in numbers)
+        if numbers and are_digits and arrow.matches(arrow.from_texts(numbers), _CODE).any():
             return "text"
         # A word counts once however often it stands there, so that "failed" cannot outvote the numbers.
         return "number" if max(1, len(others)) <= len(numbers) + min(known, _SAMPLE_CELLS) else "text"

@@ -42,8 +42,8 @@ _SPELLINGS = [
         rf"(?P<year>\d{{4}})[- /]{_NAME}(?:[- /]{_DAY})?",
         r"(?P<year>(?:1[89]|2[01])\d\d)[-/m](?P<month>\d\d?)",
         r"(?P<month>\d\d?)[-/](?P<year>(?:1[89]|2[01])\d\d)",
-        rf"{_NAME}[- /](?P<year>\d{{4}})",
-        rf"{_NAME}(?:-| ?')(?P<year>\d\d)",
+        rf"{_NAME}[- /]?(?P<year>\d{{4}})",
+        rf"{_NAME}(?:-| ?')?(?P<year>\d\d)",
         r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])",
         r"q(?P<quarter>[1-4])[- /](?P<year>\d{4})",
     )

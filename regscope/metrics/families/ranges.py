@@ -67,7 +67,22 @@ def weighted_score(batch: Batch) -> Floats:
     return total * (2 / len(levels))
 
 
-def normal_crps(batch: Batch) -> Floats:
+def ranked_score(batch: Batch) -> Floats:
+    draws = _ranges(batch).stated.given.draws
+    return (
+        _normal_crps(batch) if draws is None else _crps_of_draws(batch.actual, _ranges(batch).read(draws, batch.span))
+    )
+
+
+def _crps_of_draws(actual: Floats, draws: Floats) -> Floats:
+    """Among n ascending draws, the one at place i lies above i others and below n − 1 − i."""
+    counts = np.count_nonzero(~np.isnan(draws), axis=1)
+    misses = np.nan_to_num(draws - actual[:, None])
+    half_spread = (2 * misses @ np.arange(draws.shape[1]) - (counts - 1) * misses.sum(axis=1)) / counts**2
+    return np.asarray(np.abs(misses).sum(axis=1) / counts - half_spread)
+
+
+def _normal_crps(batch: Batch) -> Floats:
     from scipy.special import erf  # slow to import, and few reviews need it here
 
     ranges = _ranges(batch)
@@ -136,7 +151,9 @@ def has_the_quantile(sample: Sample) -> str | None:
 
 
 def has_a_deviation(sample: Sample) -> str | None:
-    return None if sample.ranges and sample.ranges.stated.sd is not None else f"{sample.name} has no standard deviation"
+    assert sample.ranges is not None
+    given = sample.ranges.stated.given
+    return f"{sample.name} has no standard deviation or draws" if given.sd is None and given.draws is None else None
 
 
 def _with_bounds(shared: Shared) -> Bools | None:
@@ -199,8 +216,8 @@ CRPS = Metric(
     key="crps",
     label="CRPS",
     title="Continuous ranked probability score",
-    formula="that of a normal distribution with the predicted mean and standard deviation",
+    formula="that of the draws, or of a normal distribution with the predicted mean and standard deviation",
     sentence="The predicted distribution is off by {value}, in the unit of {actual}.",
-    advice="Prefer it to rank models that give a standard deviation. With no spread, it is the MAE.",
-    **_mean(normal_crps, lambda shared: shared.with_sd, has_a_deviation),
+    advice="Prefer it to rank models that give draws or a standard deviation. With no spread, it is the MAE.",
+    **_mean(ranked_score, lambda shared: shared.with_sd, has_a_deviation),
 )

@@ -146,7 +146,7 @@ class ReadingPanel(QFrame):
         read = replace(
             shown.reading,
             layout=step.layout if step else "none" if shapes else None,
-            layout_column=(step.column if step else None) or None,
+            layout_column=getattr(step, "column", "") or None,
         )
         listed: dict[str, dict[Any, str]] = CHOICES | {
             "sheet": dict(named(shown.sheets)),

@@ -61,7 +61,7 @@ def test_habits_of_the_usual_tools(header, actual, predicted):
     ("header", "topic", "first_choices"),
     [
         ("rooms,area,=price", "target", ("price",)),
-        ("#Observation,~Predicted Y,Residuals", "actual", ("Residuals",)),
+        ("#Observation,~Predicted Y,Residuals", "derived", ("actual=`Predicted Y` + Residuals",)),
         ("=a (observed),b (observed),~a,b", "actual", ("a (observed)", "b (observed)")),
         ("=price,~cost,~prediction", "actual", ("price", "cost")),
     ],

@@ -176,6 +176,18 @@ def test_a_calculated_zero_is_a_number(tmp_path):
     assert numbers(dataset_of(tmp_path / "in.xlsx")) == ([0, 2], {"p": [0, 4]})
 
 
+def test_formulas_that_are_all_stored_as_zero_get_a_notice(tmp_path):
+    written, path = tmp_path / "written.xlsx", tmp_path / "in.xlsx"
+    with xlsxwriter.Workbook(written) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["y", 1, 2, 3])
+        sheet.write_column(0, 1, ["pred", "=A2*2", "=A3*2", "=A4*2"])
+    with zipfile.ZipFile(written) as original, zipfile.ZipFile(path, "w") as archive:
+        for name in original.namelist():
+            archive.writestr(name, original.read(name).replace(b'fullCalcOnLoad="1"', b""))
+    assert "Every formula in pred is stored as 0" in " ".join(finding.text for finding in dataset_of(path).findings)
+
+
 def test_digest_and_staleness(tmp_path):
     path = tmp_path / "in.csv"
     path.write_bytes(b"y,p\n1,2\n")
