@@ -13,8 +13,8 @@ NAMES: dict[str, dict[str, str]] = {
         "predicted": "pred preds predict predicted prediction predictions forecast forecasts forecasted fcst hat "
         "fitted sim simulated simulation calc calculated computed estimated modelled modeled scored oof",
         "perhaps predicted": "p pre fit est estimate guess output fc mod label score",
-        "plan": "consensus budget budgeted plan planned planner outlook projection guidance override aop "
-        "moving smoothing",
+        "plan": "consensus budget budgeted plan planned planner outlook projection guidance override aop",
+        "smoother": "moving smoothing",
         "adjustment": "change changes adjustment adjustments adj correction offset uplift revision",
         "error": "error errors err resid resids residual residuals diff difference delta deviation abs ae ape mape mae "
         "mse rmse r2 loss bias se sem stderr unc shap leverage",

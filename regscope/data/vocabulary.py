@@ -16,7 +16,7 @@ _ACTUAL, _TARGET, _PERHAPS_ACTUAL = map(words_for, ("actual", "target", "perhaps
 _PREDICTED, _PERHAPS_PREDICTED = map(words_for, ("predicted", "perhaps predicted"))
 _MODELS, _PLANS, _ADJUSTMENTS, _FEATURES = map(words_for, ("model", "plan", "adjustment", "feature"))
 _MODEL_COLUMNS, _PERHAPS_MODEL_COLUMNS = map(words_for, ("model column", "perhaps model column"))
-_SALES = words_for("sales")
+_SALES, _SMOOTHERS = map(words_for, ("sales", "smoother"))
 _IDS, _TIMES, _ORIGINS, _HORIZONS = map(words_for, ("id", "time", "origin", "horizon"))
 DATE_PARTS = {part: words_for(part) for part in ("year", "quarter", "month", "week", "day", "hour", "minute")}
 _EXTREMES = _set("low high min max floor cap")  # a bound at either end of a name, a setting in the middle
@@ -196,6 +196,11 @@ def names_an_adjustment(name: str, actual: str) -> bool:
 
 def names_a_plan(name: str) -> bool:
     return bool(words(name) & _PLANS)
+
+
+def names_a_smoother(name: str) -> bool:
+    """A forecast to a planner, but a step on the way to one, or a feature, to others."""
+    return bool(words(name) & _SMOOTHERS)
 
 
 def names_a_forecast(name: str) -> bool:

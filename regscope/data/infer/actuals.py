@@ -129,7 +129,7 @@ class ActualRules:
         fields = _main_ones(self._pool)
         if all(map(_is_bound, fields)) and len(fields) > 1:
             return []
-        unfit = (vocabulary.names_a_residual, vocabulary.names_a_plan) if self._models else ()
+        unfit = (vocabulary.names_a_residual, _rivals_a_forecast) if self._models else ()
         return [field for field in fields if not any(names(field.heading) for names in unfit)]
 
     def _followed(self, models: Sequence[Field], hinted: Sequence[Field]) -> list[Field]:
@@ -144,15 +144,13 @@ class ActualRules:
             and not (vocabulary.names_a_lag(field.heading) or _is_bound(field))
             and any(near(field, model) for model in models[:5])
         ]
-        unplanned = [field for field in followed if not vocabulary.names_a_plan(field.heading)]
+        unplanned = [field for field in followed if not _rivals_a_forecast(field.heading)]
         return [field for field in followed if field in hinted] or unplanned or followed
 
     def _is_alone(self, field: Field, models: Sequence[Field]) -> bool:
         """Values are one witness, which will do only where no other column could be the actual of a weak model."""
         others = (other for other in _main_ones(self._pool)[:50] if other not in (field, *models))
-        rivals = (
-            o for o in others if not (vocabulary.names_a_feature(o.heading) or vocabulary.names_a_plan(o.heading))
-        )
+        rivals = (o for o in others if not (vocabulary.names_a_feature(o.heading) or _rivals_a_forecast(o.heading)))
         return all(self._profiles.similarity(rival, field) == "unlike" for rival in rivals)
 
     def _followed_by_all(self) -> list[Field]:
@@ -194,6 +192,10 @@ def _named_models(fields: Sequence[Field]) -> list[Field]:
     points = [field for field in fields if field.heading and not core(field.heading)]  # such as mean
     centres = sorted(ends_and_centres(fields)[1].intersection(points), key=fields.index) if points else []
     return said or centres or [f for f in fields if names_a_model(f.heading) and not actual_rank(f.heading)]
+
+
+def _rivals_a_forecast(name: str) -> bool:
+    return vocabulary.names_a_plan(name) or vocabulary.names_a_smoother(name)
 
 
 def _is_bound(field: Field) -> bool:

@@ -1,11 +1,13 @@
 """Which columns of one table predict the actual, and why each of the others is left out."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import filterfalse
 
 from regscope.data import vocabulary
 from regscope.data.infer.asking import ask
 from regscope.data.infer.differences import error_columns
+from regscope.data.infer.neighbours import is_in_a_side_table, unnamed_rivals
 from regscope.data.infer.profile import Profiles
 from regscope.data.infer.range_owners import ends_and_centres, spare_medians
 from regscope.data.tables.fields import Field
@@ -43,6 +45,10 @@ class PredictionRules:
         self._rule_out("for another column", self._predicts_another_column)
         if any(not field.cells.is_empty() for field in self._said()):
             self._rule_out("empty", lambda field: field.cells.is_empty())
+        if "train" not in vocabulary.words(actual.heading) and any(map(_is_held_out, self._said())):
+            self._rule_out("for the training rows", lambda field: "train" in vocabulary.words(field.heading))
+        if not all(map(is_aside := partial(is_in_a_side_table, profiles, actual), self._said())):
+            self._rule_out("in a table of its own", is_aside)
         if not all(map(self._is_about_a_prediction, self._said())):
             self._rule_out("only about a prediction", self._is_about_a_prediction)
 
@@ -52,26 +58,10 @@ class PredictionRules:
         `clear_only` goes by plain names alone. `expected` says that the table is there for its predictions.
         """
         reasons = dict.fromkeys(self._said(), _SAID) if clear_only else self._by_names_and_values(expected)
-        reasons |= {} if clear_only else dict.fromkeys(self._amid(reasons), "it stands among the models")
+        # Whoever has worked out the errors of some columns has said which are the models.
+        if reasons and not clear_only and not reasons.keys() & self.errors.keys():
+            reasons |= unnamed_rivals(self._profiles, self._actual, self.pool, reasons)
         return {field: reasons[field] for field in self.pool if field in reasons}
-
-    def _amid(self, models: Collection[Field]) -> list[Field]:
-        """Where a name tells nothing, a column's place is the second witness: between two models."""
-        places = [place for place, field in enumerate(self._columns) if field in models]
-        names = list(self._actual.table.cells)
-        if len(places) < 2 or (self._columns[0].place == self._actual.place and not self._is_apart(names, places)):
-            return []
-        between = _without(self._columns[places[0] : places[-1]], [*models])
-        free = (field for field in between if field in self.pool)
-        others = [
-            field for field in free if not self._is_another_actual(field) and not vocabulary.names_a_lag(field.heading)
-        ]
-        return others if 2 * sum(self._like(field) != "unlike" for field in others) > len(others) else []
-
-    def _is_apart(self, names: Sequence[str], places: Sequence[int]) -> bool:
-        """Whether all the models stand on one side of the actual."""
-        first, last = (names.index(self._columns[place].own_name) for place in (places[0], places[-1]))
-        return not first < names.index(self._actual.own_name) < last
 
     def left_out(self, chosen: Sequence[Field], otherwise: str) -> dict[Field, str]:
         """The reason for each column that could be taken for a prediction and is not among the chosen."""
@@ -201,7 +191,7 @@ class PredictionRules:
                 f"Which columns hold predictions of {self._actual.name}?",
                 likely,
                 self.pool,
-                tracking or likely,
+                tracking if tracking and rank < 3 else likely,
             )
         return []
 
@@ -217,7 +207,10 @@ class PredictionRules:
         return bool(self._stem) and stem(field.heading) == self._stem
 
     def _is_model(self, field: Field, any_said: bool) -> bool:
-        if field.own_name in self._bounded or (field in self._centres and self._like(field) != "unlike"):
+        if field.own_name in self._bounded:
+            return True
+        is_plausible = self._is_near(field) if any_said else self._like(field) != "unlike"
+        if field in self._centres and is_plausible and not self._is_feature(field):  # Prophet's trend has bounds too
             return True
         if any(vocabulary.names_an_error(error.heading, self._actual.heading) for error in self.errors.get(field, ())):
             return True
@@ -240,6 +233,10 @@ class PredictionRules:
 
     def _is_near(self, field: Field) -> bool:
         return self._profiles.is_near(self._actual, field)
+
+
+def _is_held_out(field: Field) -> bool:
+    return bool(vocabulary.words(field.heading) & {"test", "val", "valid", "validation"})
 
 
 def _without(fields: Sequence[Field], others: Sequence[Field]) -> list[Field]:

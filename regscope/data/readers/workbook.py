@@ -145,7 +145,7 @@ def _promise(sheet: Any) -> tuple[bool, int, int]:
             actual = any(vocabulary.actual_rank(cell) for cell in row)
             predicted = any(vocabulary.says_predicted(cell) or vocabulary.names_a_model(cell) for cell in row)
             has_errors = any(vocabulary.names_an_error(cell, "") for cell in row)
-            roles = max(roles, 2 * (actual or (predicted and has_errors)) + predicted)
+            roles = max(roles, (actual or (predicted and has_errors)) + 2 * predicted)
     return max(counts, default=0) >= 2, roles, sheet.height if any(counts) else 0
 
 

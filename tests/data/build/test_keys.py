@@ -138,7 +138,7 @@ def test_a_repeat_that_no_prediction_uses_goes_to_the_ledger(key):
 def test_a_repeat_that_agrees_is_scored_once(key):
     dataset = dataset_of(table("predicted", "abc", key=key), table("actual", "abcb", [1, 2, 3, "2.0"], key=key))
     assert (matched(dataset), ledger(dataset)) == ([1, 2, 3], {"an earlier row has the same key and values": [5]})
-    assert dataset.coverage == {"predicted": 1}
+    assert dataset.models["predicted"].coverage == 1
 
 
 def test_a_repeat_that_differs_is_named_though_the_key_was_guessed():

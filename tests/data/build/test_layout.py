@@ -33,7 +33,7 @@ def read(frame, **roles):
         ({"model": "a", "max_depth": [3, 6], "seed": [1, 2, 3]}, ["max_depth=3", "max_depth=6"], 60),
         ({"n.trees": [40, 60]}, ["n.trees=40", "n.trees=60"], 20),
         ({"optimizer": ["adam", "sgd"]}, ["adam", "sgd"], 20),
-        ({"model": "ab", "quantile": [0.1, 0.5]}, ["a", "b"], 40),
+        ({"model": "ab", "lead_time": [1, 2]}, ["a", "b"], 40),
         ({"model": "aabb"}, ["a", "b"], 40),
         *(({name: [1, 2]}, ["pred"], 40) for name in ("seed", "Repeat", "horizon", "lead_time", "quantile")),
         ({"cutoff": ["2024-01-01", "2024-02-01"]}, ["pred"], 40),

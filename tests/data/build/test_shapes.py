@@ -19,7 +19,7 @@ def test_unmatched_rows_of_both_files_are_counted():
         ("truth.csv", [5]),
         ("truth.csv", [3]),
     ]
-    assert (dataset.read, dataset.coverage, dataset.labels("region")[1]) == (6, {"p": 0.5}, ("NA",))
+    assert (dataset.read, dataset.models["p"].coverage, dataset.labels("region")[1]) == (6, 0.5, ("NA",))
 
 
 def test_keys_are_text():

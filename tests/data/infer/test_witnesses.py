@@ -58,6 +58,20 @@ def mae(misses):
             ["sales_PREDICTION"],
             False,
         ),
+        ({"y": Y, "pred": Q, "Hybrid": P}, "y", ["pred", "Hybrid"], False),
+        ({"y": Y, "Moving Average": P, "Forecast": Q, "Error": Y - Q}, "y", ["Forecast"], False),
+        (
+            {"y": Y, "train_pred": np.where(Y > 170, P, np.nan), "test_pred": np.where(Y > 170, np.nan, P)},
+            "y",
+            ["test_pred"],
+            False,
+        ),
+        (
+            {"trend": Q, "trend_lower": Q - 1, "trend_upper": Q + 1, "yearly": OTHER, "yhat": P, "y": Y},
+            "y",
+            ["yhat"],
+            False,
+        ),
         ({"y": Y, "pred": P, "pred_low": P - 20, "pred_up": P + 20}, "y", ["pred"], False),
     ],
 )
@@ -287,6 +301,12 @@ def test_a_calendar_part_as_a_feature(part):
     assert printed(frame, actual="sales", feature=f"{part}(date)")["models"]["ols"]["metrics"]["mae"] == mae(
         frame.sales - means
     )
+
+
+def test_a_small_table_to_the_side_is_not_scored(tmp_path):
+    side = {"": None, "Next forecast": np.where(np.arange(90) < 12, Q, np.nan)}
+    pd.DataFrame({"Actual": Y, "Forecast": P, **side}).to_excel(tmp_path / "a.xlsx", index=False, engine="openpyxl")
+    assert list(printed(tmp_path / "a.xlsx")["models"]) == ["Forecast"]
 
 
 def test_the_sheet_with_a_models_errors_is_read_and_its_rivals_are_named(tmp_path):
