@@ -8,7 +8,7 @@ from regscope.base.errors import InputError, Question
 from regscope.data import vocabulary
 from regscope.data.formulas import as_written
 from regscope.data.infer.asking import ask
-from regscope.data.infer.differences import error_columns, likeliest_actual
+from regscope.data.infer.differences import error_columns, likeliest_actual, roughness
 from regscope.data.infer.profile import Profiles
 from regscope.data.infer.range_names import core
 from regscope.data.infer.range_owners import ends_and_centres
@@ -17,6 +17,7 @@ from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
 
 _QUESTION = "Which column holds the actual values?"
+_MOST_CLASSES = 12
 
 
 class ActualRules:
@@ -52,7 +53,7 @@ class ActualRules:
             if len(fields := rule()) == 1:
                 return fields[0], reason
             if fields:
-                raise ask("actual", _QUESTION, fields, self._pool)
+                raise ask("actual", _QUESTION, sorted(fields, key=self._is_mostly_empty), self._pool)
         catalog = self._profiles.catalog
         if len(sole := self._left_over()) == 1 and (self._models or for_fit or len(catalog.tables) > 1):
             return sole[0], "no other column of numbers is left"
@@ -98,6 +99,9 @@ class ActualRules:
         """The columns whose difference from the first model is a column too."""
         errors = error_columns(self._profiles, self._models[0], self._own) if self._models else {}
         return [field for field in self._pool if field in errors and not vocabulary.is_by_product(field.heading)][:1]
+
+    def _is_mostly_empty(self, field: Field) -> bool:
+        return bool(np.isnan(self._profiles.sample(field)).mean() > 0.5)
 
     def _side_by_side(self) -> list[Field]:
         """One that alone is called the actual needs no question."""
@@ -151,13 +155,14 @@ class ActualRules:
         """Values are one witness, which will do only where no other column could be the actual of a weak model."""
         others = (other for other in _main_ones(self._pool)[:50] if other not in (field, *models))
         rivals = (o for o in others if not (vocabulary.names_a_feature(o.heading) or _rivals_a_forecast(o.heading)))
-        return all(self._profiles.similarity(rival, field) == "unlike" for rival in rivals)
+        amounts = (rival for rival in rivals if len(np.unique(self._profiles.sample(rival))) > _MOST_CLASSES)
+        return all(self._profiles.similarity(rival, field) == "unlike" for rival in amounts)
 
     def _followed_by_all(self) -> list[Field]:
-        """Where several columns follow the first, it is likely the actual, and they its predictions."""
+        """Where several columns follow the first, they are likely an actual and its predictions."""
         fields = _main_ones(self._pool)[:50]
         led = len(fields) > 3 and all(self._profiles.is_near(fields[0], other) for other in fields[1:])
-        return fields[:1] if led else []
+        return [min(fields, key=lambda field: roughness(self._profiles.sample(field)))] if led else []
 
     def _nearest_first(self, fields: Sequence[Field], models: Sequence[Field]) -> list[Field]:
         def remoteness(field: Field) -> tuple[bool, bool, float]:

@@ -58,10 +58,10 @@ def likeliest_actual(profiles: Profiles, fields: Sequence[Field]) -> list[Field]
     differing = ((field, other) for field in fields for other in error_columns(profiles, field, fields))
     close = (pair for pair in combinations(fields, 2) if profiles.similarity(*pair) == "follows")
     pair = min(differing, key=lambda pair: profiles.distance(*pair), default=None) or next(close, ())
-    return sorted(pair, key=lambda field: _roughness(profiles.sample(field)))[:1]
+    return sorted(pair, key=lambda field: roughness(profiles.sample(field)))[:1]
 
 
-def _roughness(values: Floats) -> tuple[int, float]:
+def roughness(values: Floats) -> tuple[int, float]:
     """A prediction has more digits than its actual, or else less spread."""
     values = _thinned(values[np.isfinite(values)])
     digits = [len(f"{abs(value):.6e}".partition("e")[0].rstrip("0")) for value in values]

@@ -10,7 +10,7 @@ from regscope.base.errors import Question
 from regscope.base.formatting import listing
 from regscope.data import vocabulary
 from regscope.data.build.builder import Builder
-from regscope.data.infer.determines import determines
+from regscope.data.infer.determines import chance_of_agreeing, determines
 from regscope.data.infer.keys import key_sets
 from regscope.data.infer.long_layout import LongLayout
 from regscope.data.infer.settings import is_parameter, marks_repeats
@@ -55,7 +55,7 @@ class PivotRules:
         keys: Sequence[Field] = ()
         if self._join.codes is None and not self._roles.by_position:
             keys = self._layout.keys or [*map(self._catalog.find, self._roles.keys or ())] or self._guess_keys()
-            if not keys and not self._are_files_in_step():
+            if not keys and not self._are_in_step():
                 if self._insisted or self._share_actuals():
                     raise self._question()
                 return None
@@ -84,13 +84,16 @@ class PivotRules:
                 return keys
         return []
 
-    def _are_files_in_step(self) -> bool:
-        """Whether a file for each model has the same actuals in the same order, so that no key is needed."""
-        if self._layout.columns[-1].own_name != self._catalog.tables[0].file_column or self._actual.place:
+    def _are_in_step(self) -> bool:
+        """Whether every model has the same actuals in the same order, so that no key is needed."""
+        codes, sizes = self.rows.observations(()), self.rows.sizes[self.rows.sizes > 0]
+        if self._actual.place or np.ptp(sizes):
             return False
-        codes = self.rows.observations(())
-        sizes = self.rows.sizes[self.rows.sizes > 0]
-        return not np.ptp(sizes) and determines(codes[codes >= 0], self._actual.numbers(ask=False)[codes >= 0])
+        actuals = self._actual.numbers(ask=False)[codes >= 0]
+        are_files = self._layout.columns[-1].own_name == self._catalog.tables[0].file_column
+        # Among sorted or mostly equal actuals, rows may have changed places unseen.
+        is_telling = sizes[0] >= 20 and chance_of_agreeing(actuals) < 0.1 and not _is_sorted(actuals[: sizes[0]])
+        return (are_files or is_telling) and determines(codes[codes >= 0], actuals, 0.9 if are_files else 1)
 
     def _share_actuals(self) -> bool:
         values = self._actual.numbers(ask=False)
@@ -121,6 +124,10 @@ class PivotRules:
             "keys",
             choices,
         )
+
+
+def _is_sorted(values: np.ndarray) -> bool:
+    return bool((np.diff(values) >= 0).all() or (np.diff(values) <= 0).all())
 
 
 def _names(fields: Sequence[Field]) -> tuple[str, ...]:

@@ -42,6 +42,8 @@ class PredictionRules:
         self._rule_out("an adjustment", self._is_adjustment)
         if len(self.pool) > 1 and place != actual.place:
             self.pool = [field for field in self.pool if not profiles.is_copy(field, actual)]
+        if len(self.pool) > 1:
+            self._rule_out("a copy of the actual", self._is_an_unnamed_copy)
         self._rule_out("for another column", self._predicts_another_column)
         if any(not field.cells.is_empty() for field in self._said()):
             self._rule_out("empty", lambda field: field.cells.is_empty())
@@ -112,6 +114,10 @@ class PredictionRules:
         if self._profiles.is_forecast_frame:
             return not self._is_near(field)
         return not ((says_predicted(name) or names_a_model(name)) and self._like(field) == "follows")
+
+    def _is_an_unnamed_copy(self, field: Field) -> bool:
+        is_named = says_predicted(field.heading) or names_a_model(field.heading)
+        return not is_named and self._profiles.distance(self._actual, field) == 0
 
     def _is_adjustment(self, field: Field) -> bool:
         """A term that is added to a forecast. With the term added, forecast_adj is a forecast again."""
@@ -191,7 +197,7 @@ class PredictionRules:
                 f"Which columns hold predictions of {self._actual.name}?",
                 likely,
                 self.pool,
-                tracking if tracking and rank < 3 else likely,
+                tracking if rank < 3 or any(self._like(field) == "follows" for field in tracking) else likely,
             )
         return []
 

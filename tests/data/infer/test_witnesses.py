@@ -58,6 +58,7 @@ def mae(misses):
             ["sales_PREDICTION"],
             False,
         ),
+        ({"flow": Y, "flow_obs": Y, "flow_hybrid": P}, "flow_obs", ["flow_hybrid"], False),
         ({"y": Y, "pred": Q, "Hybrid": P}, "y", ["pred", "Hybrid"], False),
         ({"y": Y, "Moving Average": P, "Forecast": Q, "Error": Y - Q}, "y", ["Forecast"], False),
         (
@@ -301,6 +302,11 @@ def test_a_calendar_part_as_a_feature(part):
     assert printed(frame, actual="sales", feature=f"{part}(date)")["models"]["ols"]["metrics"]["mae"] == mae(
         frame.sales - means
     )
+
+
+def test_models_with_the_same_actuals_in_the_same_order_need_no_key():
+    review = printed({"model": np.repeat(["a", "b"], 90), "site": "x", "actual": np.tile(Y, 2), "pred": [*P, *Q]})
+    assert [model["metrics"]["mae"] for model in review["models"].values()] == [mae(Y - P), mae(Y - Q)]
 
 
 def test_a_small_table_to_the_side_is_not_scored(tmp_path):
