@@ -29,8 +29,18 @@ from regscope.metrics.terms import Batch, Sums, Term, code_sums, one
 
 LEAST_GAIN = 0.03
 FOLDS = 10
+FEWEST_ROWS_FOR_A_BEND, BEND_LEVEL = 50, 0.998
 MOST_BINS, ROWS_PER_BIN = 10, 10
 ROWS_THAT_SET_THE_EDGES, MOST_GROUPS_FOR_A_BIN = 20_000, 512
+
+
+@dataclass(frozen=True)
+class Offset:
+    """The better of adding a constant to every prediction and multiplying each by one."""
+
+    amount: float  # what is added, or the factor less 1
+    is_factor: bool
+    rmse: float  # afterwards
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ class Calibration:
     rmse: float | None = None
     corrected: float | None = None  # the RMSE after that line, on rows that it was not fitted to
     can_judge: bool = False  # not on a handful of rows, nor on those that the model was fitted to
+    offset: Offset | None = None  # where the errors clearly lean
+    bend: float = 0.0  # where there clearly is one, the share of the line's RMSE that a curve would save
 
     @property
     def gain(self) -> float:
@@ -54,8 +66,18 @@ class Calibration:
         return self.can_judge and self.interval is not None and not self.interval[0] <= 1 <= self.interval[1]
 
     @property
+    def is_offset(self) -> bool:
+        return self.can_judge and self.offset is not None and self.offset.rmse <= (1 - LEAST_GAIN) * (self.rmse or 0)
+
+    @property
+    def is_tilted(self) -> bool:
+        """Whether a slope gains enough beyond what a constant shift or factor does."""
+        simpler = min(self.rmse or 0, self.offset.rmse if self.offset else math.inf)
+        return self.is_clearly_off and self.corrected is not None and self.corrected <= (1 - LEAST_GAIN) * simpler
+
+    @property
     def is_miscalibrated(self) -> bool:
-        return self.is_clearly_off and self.gain >= LEAST_GAIN
+        return self.is_tilted or (self.can_judge and self.bend >= LEAST_GAIN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +127,52 @@ def calibration(sample: Sample, groups: Sequence[Grouping], in_sample: bool = Fa
             _known(np.sqrt(total.mean(error_squares) + np.square(bias))),
             _known(_corrected_rmse(total, grouped[0])),
             not in_sample and sample.actuals.effective_rows >= FEWEST_ROWS_FOR_A_VERDICT,
+            _offset(
+                sample,
+                total,
+                max(g.half_width(s[error_centred] / total[one]) for g, s in zip(groups, grouped, strict=True)),
+            ),
+            _bend(sample, groups),
         )
+
+
+def _offset(sample: Sample, total: Sums, half_width: float) -> Offset | None:
+    bias, rows = sample.actuals.mean - sample.mean, sample.actuals.effective_rows
+    if not abs(bias) > half_width or rows < 3:
+        return None
+    spread, more = total.covariation(error_squares, error_centred, error_centred), np.divide(bias, sample.mean)
+    along = total.covariation(error_by_prediction, error_centred, predicted_centred)
+    scaled = (
+        spread - 2 * more * along + more**2 * total.covariation(predicted_squares, predicted_centred, predicted_centred)
+    )
+    is_factor = bool(sample.extremes[0] >= 0 and more > -1 and scaled < spread)
+    left = np.maximum(scaled if is_factor else spread, 0) / total[one] * (rows + 1) / (rows - 1)
+    return Offset(float(more if is_factor else bias), is_factor, float(np.sqrt(left)))
+
+
+def _bend(sample: Sample, groups: Sequence[Grouping]) -> float:
+    """What a square and a cube of the prediction save beyond a line, counting only one that is clear."""
+    at = scattered(len(sample), ROWS_THAT_SET_THE_EDGES)
+    low, high = np.quantile(sample.predicted[at], [0.02, 0.98])
+    at = at[np.abs(sample.predicted[at] - low / 2 - high / 2) <= high - low]
+    actuals, predicted, errors = sample.actuals.take(at), sample.predicted[at], sample.errors(at)
+    if len(at) < FEWEST_ROWS_FOR_A_BEND or len(np.unique(predicted)) < 5 or not 0 < high - low < math.inf:
+        return 0.0
+    # Far predictions are left out, and the curve goes straight on beyond the usual ones, so that few make no bend.
+    x, root = 2 * (predicted - low) / (high - low) - 1, np.sqrt(actuals.weighted(np.ones(len(at))))
+    inner = np.clip(x, -1, 1)
+    basis = np.linalg.qr(np.column_stack([x**0, x, inner**2, inner**3]) * root[:, None])[0]
+    errors = errors * root / (np.abs(errors).max() or 1.0)
+    amounts = errors @ basis
+    left, saved = errors - basis @ amounts, 0.0
+    among = [
+        Grouping(actuals, g.count, at // g.run_length if g.codes is None else g.codes[at], 1, g.serial) for g in groups
+    ]
+    for term, amount in zip(basis.T[2:], amounts[2:], strict=True):
+        if all(abs(amount) > group.half_width(group.totals(term * left), BEND_LEVEL) for group in among):
+            saved += amount**2
+    unexplained = left @ left + amounts[2:] @ amounts[2:]
+    return float(1 - np.sqrt(1 - saved / unexplained)) if unexplained > 1e-20 * (errors @ errors) else 0.0
 
 
 def _line(sums: Sums) -> tuple[Floats, Floats]:
@@ -185,8 +252,10 @@ def _known(value: float | Floats) -> float | None:
 
 
 def symptom(found: Calibration) -> str:
-    """What a slope off 1 means, to follow a model's name."""
+    """What a slope off 1 or a bend means, to follow a model's name."""
     assert found.slope is not None and found.interval is not None
+    if not found.is_tilted:
+        return "errs one way in some stretches of its predictions, and the other way in others"
     if found.interval[1] < 0:
         return "predicts high where the actual is low"
     if found.slope <= 0:
@@ -199,16 +268,33 @@ def _calibrations(scoring: Scoring, estimates: Estimates) -> dict[str, Calibrati
     return scoring.by_model(lambda sample: calibration(sample, estimates.groupings, sample.name in fitted))
 
 
-def _findings(found: Mapping[str, Calibration]) -> Iterator[Finding]:
-    for name, own in found.items():
-        if own.is_miscalibrated:
-            text = (
-                f"{name} {symptom(own)} (calibration slope {brief(own.slope)}). "
-                f"A straight-line correction would cut its RMSE by {percent(own.gain)}."
-            )
-            yield Finding(
-                "miscalibrated", text, name, weight=45, severity="check", page="Calibration", chapter="calibration"
-            )
+def fault(model: str, calibration: Calibration) -> str:
+    """The simplest true one, with what mending it would gain. Empty where there is none."""
+    if calibration.is_tilted:
+        gain = f"A straight-line correction would cut its RMSE by {percent(calibration.gain)}."
+        return f"{model} {symptom(calibration)} (calibration slope {brief(calibration.slope)}). {gain}"
+    if calibration.is_miscalibrated:
+        gain = f"A curve would cut its RMSE by {percent(calibration.bend)} more than a line."
+        return f"{model} {symptom(calibration)}. {gain}"
+    return _offset_words(model, calibration) if calibration.is_offset else ""
+
+
+def _offset_words(model: str, calibration: Calibration) -> str:
+    offset = calibration.offset
+    assert offset is not None and calibration.rmse
+    way, gain = "too low" if offset.amount > 0 else "too high", percent(1 - offset.rmse / calibration.rmse)
+    if offset.is_factor:
+        size, remedy = percent(abs(1 / (1 + offset.amount) - 1)), f"Multiplying it by {brief(1 + offset.amount)}"
+    else:
+        size, remedy = brief(abs(offset.amount)), "Adding that" if offset.amount > 0 else "Taking that off"
+    return f"{model} is {size} {way} overall. {remedy} would cut its RMSE by {gain}."
+
+
+def _findings(calibrations: Mapping[str, Calibration]) -> Iterator[Finding]:
+    for name, calibration in calibrations.items():
+        if text := fault(name, calibration):
+            code = "miscalibrated" if calibration.is_miscalibrated else "offset"
+            yield Finding(code, text, name, weight=45, severity="check", page="Calibration", chapter="calibration")
 
 
 def _bins(scoring: Scoring, estimates: Estimates, focus: str | None) -> dict[str, list[Bin]]:

@@ -2,14 +2,15 @@
 
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from regscope.analysis.partial import PARTIAL, OwnRows, Partial, on_own_rows
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
 from regscope.base.errors import InputError
-from regscope.base.formatting import brief
+from regscope.base.findings import Finding
+from regscope.base.formatting import brief, listing
 from regscope.metrics.metric import Metric
 from regscope.metrics.registry import find_metric
 
@@ -66,6 +67,7 @@ def _judge_all(
     scoring: Scoring,
     estimates: Estimates,
     partials: Mapping[str, Partial],
+    metric: Metric,
     requirements: tuple[str, ...],
     independent: bool,
 ) -> dict[Requirement, dict[str, Judgement]]:
@@ -73,7 +75,7 @@ def _judge_all(
     if not requirements:
         return {}
     cohort, dataset = scoring.cohort, scoring.cohort.dataset
-    rows = {name: OwnRows(sample, scoring.scores[name], estimates) for name, sample in cohort.scored.items()}
+    rows = {name: OwnRows(cohort.scored[name], scoring.scores[name], estimates) for name in scoring.ranked(metric)}
     if cohort.held_out is None and any(model.gaps for model in dataset.models.values()):
         rows |= {name: on_own_rows(scoring, name, independent) for name in dataset.models}
     rows |= {name: partial.rows for name, partial in partials.items()}
@@ -91,4 +93,21 @@ def _judge_all(
     }
 
 
-REQUIREMENTS = Stage("Judging requirements", _judge_all, ("requirements", "independent"), (ESTIMATES, PARTIAL))
+def _findings(judgements: Mapping[Requirement, Mapping[str, Judgement]]) -> Iterator[Finding]:
+    """Of the leader, which stands first among the models."""
+    for wanted, judged in judgements.items():
+        model, judgement = next(iter(judged.items()))
+        if not judgement.passes:
+            value = "undefined" if judgement.value is None else wanted.metric.show(judgement.value)
+            passing = [name for name in judged if judged[name].passes]
+            if passing or len(judged) == 1:
+                others = f" It is met by {listing(passing, 3)}." if passing else ""
+                text = f"{model} fails the requirement {wanted}: its {wanted.metric.name} is {value}.{others}"
+            else:
+                text = f"No model meets the requirement {wanted}: the {wanted.metric.name} of {model} is {value}."
+            yield Finding("requirement_failed", text, model, None, 97, "stop", "Compare")
+
+
+REQUIREMENTS = Stage(
+    "Judging requirements", _judge_all, ("metric", "requirements", "independent"), (ESTIMATES, PARTIAL), _findings
+)

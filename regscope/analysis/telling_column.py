@@ -9,6 +9,7 @@ import numpy as np
 from regscope.analysis.binning import Division, division_by
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
+from regscope.analysis.weak_spots.leaks import is_an_outcome, named_as_a_leak
 from regscope.base.arrays import Floats, Ints
 from regscope.base.errors import InputError
 from regscope.base.progress import checkpoint
@@ -23,7 +24,8 @@ def telling_division(cohort: Cohort, model: str) -> tuple[Division | None, int]:
     glanced = np.random.default_rng(0).choice(len(sample), min(len(sample), MOST_ROWS), replace=False)
     ranks = mid_ranks(sample.absolute_errors(glanced), None) - 0.5
     # Columns of labels come first, as they are what people know their data by.
-    spare = sorted(dataset.spare_columns, key=lambda name: dataset.column(name).kind == "number")
+    describing = [name for name in dataset.spare_columns if not named_as_a_leak(name, dataset.actual_name)]
+    spare = sorted(describing, key=lambda name: dataset.column(name).kind == "number")
     for names in (spare, [model] if model in dataset.views else []):
         divisions = list(islice(_readable(cohort, names), MOST_COLUMNS))
         if divisions:
@@ -45,7 +47,7 @@ def _readable(cohort: Cohort, names: Iterable[str]) -> Iterator[Division]:
             continue  # a column whose values are in doubt is asked about only once the user picks it
         counts = np.bincount(division.codes)
         if np.count_nonzero(counts) <= MOST_CATEGORIES and np.count_nonzero(counts >= FEWEST_ROWS_FOR_A_VERDICT) > 1:
-            yield division
+            yield from () if name not in cohort.scored and is_an_outcome(cohort, division.codes) else [division]
 
 
 def _unevenness(codes: Ints, ranks: Floats) -> float:

@@ -9,6 +9,7 @@ from regscope.analysis.cohort import Cohort
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.comparison import Baseline, against
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
+from regscope.analysis.weak_spots.leaks import is_an_outcome
 from regscope.base.arrays import Floats, Ints
 from regscope.base.findings import Finding, Remedy
 from regscope.base.progress import checkpoint
@@ -52,7 +53,11 @@ def unlike_groups(scoring: Scoring, estimates: Estimates, metric: Metric) -> Unl
             means, groups = _group_means(actuals.values, codes, actuals.weight)
             explained = 1 - actuals.mean_of(np.square((actuals.values - means) / actuals.deviation))
             fair = 1 < groups <= len(codes) / FEWEST_ROWS_PER_GROUP and _beyond_chance(explained, groups, len(codes))
-            if fair and explained < 1 - 1e-9 and not _are_bands(actuals.values, codes):
+            if (
+                fair
+                and explained < 1 - 1e-9
+                and not (_are_bands(actuals.values, codes) or is_an_outcome(cohort, codes))
+            ):
                 return UnlikeGroups(column, groups, explained, leader, r2, against(means, scoring, estimates, metric))
     return None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 if TYPE_CHECKING:
     from regscope.base.arrays import Ints
@@ -27,6 +27,8 @@ class Remedy:
         "split_by",
         "weight_by",
         "common_rows",
+        "rank_by",
+        "show_rows",
     ]
     argument: str = ""
 
@@ -43,3 +45,7 @@ class Finding:
     page: str = ""
     chapter: str = ""
     rows: Ints | None = field(default=None, compare=False)
+
+    def rank(self) -> tuple[int, int]:
+        """Sorts the gravest first."""
+        return get_args(Severity).index(self.severity), -self.weight

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regscope.analysis.calibration import CALIBRATION, CALIBRATION_BINS, LEAST_GAIN, Bin, symptom
+from regscope.analysis.calibration import CALIBRATION, CALIBRATION_BINS, LEAST_GAIN, Bin, fault, symptom
 from regscope.analysis.uncertainty.intervals import Interval
 from regscope.base.arrays import Ints
 from regscope.base.formatting import DASH, brief, number, percent
@@ -34,8 +34,10 @@ def calibration_finding(result: Result, model: str) -> tuple[str, str]:
         answer = f"Hold rows out to test the calibration of {model}: these are the rows that it was fitted to."
     elif not found.can_judge or found.interval is None:
         answer = f"There are too few rows to judge the calibration of {model} ({slope})."
-    elif found.is_miscalibrated:
+    elif found.is_tilted:
         answer = f"{model} {symptom(found)} ({slope})."
+    elif simpler := fault(model, found):
+        answer, told = simpler, [f"The straight line has {slope}.", *told]
     elif found.is_clearly_off:
         answer = f"The calibration slope of {model} is off 1, but a correction would gain little ({slope})."
     else:
@@ -53,7 +55,7 @@ def calibration_table(result: Result) -> Grid:
     for name in result.ranked:
         found = result[CALIBRATION][name]
         figures = (found.intercept, found.ratio, found.rmse, found.corrected)
-        remark = Cell("Miscalibrated" if found.is_miscalibrated else "")
+        remark = Cell("Miscalibrated" if found.is_miscalibrated else "Offset" if found.is_offset else "")
         rows.append([model_cell(name), _cell(found.slope, found.interval), *map(_cell, figures), remark])
     titles = header(["Model", "Slope", "Intercept", "Actual ÷ predicted", "RMSE", "RMSE if corrected", "Remark"])
     caption = (
@@ -114,8 +116,6 @@ def _cell(value: float | None, interval: Interval | None = None) -> Cell:
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
     leader, found = result.leader, result[CALIBRATION]
-    if audience is Audience.TERMINAL and not any(own.is_miscalibrated for own in found.values()):
-        return
     if not any(own.can_judge for own in found.values()):
         return
     yield Prose(" ".join(calibration_finding(result, leader)))
@@ -133,7 +133,7 @@ def _json(result: Result) -> Json:
     def of_model(name: str) -> Json:
         found = result[CALIBRATION][name]
         line = {"slope": found.slope, "slope_interval": found.interval, "intercept": found.intercept}
-        rest = {"ratio": found.ratio, "corrected_rmse": found.corrected}
+        rest = {"ratio": found.ratio, "corrected_rmse": found.corrected, "bend": found.bend}
         return {"calibration": {**line, **rest, "bins": [of_bin(own) for own in result[CALIBRATION_BINS][name]]}}
 
     return by_model(result, of_model)

@@ -68,6 +68,8 @@ def sections(result: Result, audience: Audience) -> Iterator[Section]:
     """Those that have something to say to this audience. Pages hold only the evidence that the user has chosen."""
     short = ShortNames(result)
     for title, said in _chosen(result, audience) if audience.has_pages else _by_title(result, audience):
+        if audience is Audience.TERMINAL and title not in _for_the_terminal(result):
+            continue
         blocks = [
             short.within(block, audience is not Audience.WORKBOOK)
             for block in said
@@ -75,6 +77,16 @@ def sections(result: Result, audience: Audience) -> Iterator[Section]:
         ]
         if blocks:
             yield Section(title, [_without_blank_columns(b) if isinstance(b, Grid) else b for b in blocks])
+
+
+def _for_the_terminal(result: Result) -> set[str]:
+    """The titles of the short answer with what options have asked for, or else of the chosen chapters."""
+    spec = result.spec
+    asked = {"scenarios": True, "segments": spec.by, "time": spec.sum_to, "comparison": spec.versus}
+    names = chosen_sections(spec.sections) if spec.sections else [name for name, is_asked in asked.items() if is_asked]
+    always = [summary.SUMMARY, exclusions.NOTES, exclusions.EXCLUSIONS]
+    always += [provenance.PROVENANCE] if spec.sections or result.ledger else []
+    return {*map(TITLES.__getitem__, names), *(chapter.title for chapter in always)}
 
 
 def _by_title(result: Result, audience: Audience) -> Iterator[tuple[str, Iterable[Block | None]]]:

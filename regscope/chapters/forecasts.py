@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from regscope.analysis.forecasts.breakdown import BY_SERIES, COURSES
-from regscope.analysis.forecasts.drift import DRIFT, drift_sentence
+from regscope.analysis.forecasts.drift import DRIFT, Drift, drift_sentence
 from regscope.analysis.forecasts.naive import NAIVE, AgainstNaive
 from regscope.analysis.forecasts.totals import TOTALS
 from regscope.base.formatting import counted, listing, percent
@@ -104,6 +104,10 @@ def _naive_json(naive: AgainstNaive, leader: str) -> Json:
     }
 
 
+def _drift_json(drift: Drift) -> Json:
+    return {key: value for key, value in asdict(drift).items() if drift.since or key in ("kind", "early", "late")}
+
+
 def _json(result: Result) -> Json:
     keys: Json = {}
     if (naive := result[NAIVE]) is not None:
@@ -112,7 +116,7 @@ def _json(result: Result) -> Json:
         models = {name: values_json(scores) for name, scores in totals.scores.items()}
         keys["summed"] = {"by": list(totals.by), "count": totals.count, "models": models}
     if (drifts := result[DRIFT]) is not None:
-        keys["models"] = {name: {"drift": own and asdict(own)} for name, own in drifts.by_model.items()}
+        keys["models"] = {name: {"drift": own and _drift_json(own)} for name, own in drifts.by_model.items()}
     if (series := result[BY_SERIES]) is not None and len(series.codes) > 1:
         worst = zip(series.names[:20], series.counts.tolist(), series.shares.tolist(), strict=False)
         keys["worst_series"] = [{"series": name, "count": count, "share": share} for name, count, share in worst]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regscope.analysis.forecasts.breakdown import BY_SERIES
+from regscope.analysis.outliers.dominant import DOMINANT
 from regscope.analysis.requirements import REQUIREMENTS
 from regscope.analysis.uncertainty.comparison import COMPARISON
 from regscope.base.formatting import counted, listing
@@ -72,8 +73,8 @@ def period(result: Result) -> str:
 
 def finding_lines(result: Result) -> list[str]:
     """The heaviest first. Outliers are spoken of where there is room, even if there are none."""
-    found = [finding.text for finding in merged_findings(result)]
-    if len(found) < MOST_FINDINGS and "outliers" not in headline(result).topics:
+    found = [finding.text for finding in merged_findings(result) if finding.severity != "note"]
+    if len(found) < MOST_FINDINGS and "outliers" not in headline(result).topics and not result[DOMINANT]:
         found.append(outlier_finding(result, result.leader)[0])
     return found
 
@@ -133,6 +134,9 @@ def front_page(result: Result) -> Iterator[Block | None]:
 def overflow(result: Result, in_full: bool) -> Iterator[Block]:
     """What the first page has no room for. No choice of chapters leaves it out."""
     yield Bullets("Further findings", finding_lines(result)[MOST_FINDINGS:])
+    yield Bullets(
+        "Notes on the data", [finding.text for finding in merged_findings(result) if finding.severity == "note"]
+    )
     table = metric_table(result)
     narrow, is_long = narrowed(table, result, TO_CHOOSE_A_MODEL, least=5), len(result.models) > MOST_MODELS
     if in_full and (is_long or narrow.caption != table.caption):

@@ -1,11 +1,13 @@
 """The answer in plain words."""
 
+import re
 from dataclasses import dataclass, replace
 
+from regscope.analysis.benchmark import BENCHMARK
 from regscope.analysis.calibration import CALIBRATION
 from regscope.analysis.corrections import describe_correction
+from regscope.analysis.outliers.dominant import DOMINANT
 from regscope.analysis.outliers.flags import CONCENTRATION
-from regscope.analysis.outliers.suspects import SUSPECTS
 from regscope.analysis.parts import part_name
 from regscope.analysis.uncertainty.comparison import (
     COMPARISON,
@@ -16,13 +18,14 @@ from regscope.analysis.uncertainty.comparison import (
 )
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.base.arrays import Ints
+from regscope.base.findings import Finding
 from regscope.base.formatting import brief, counted, listing, percent
 from regscope.chapters.cells import (
     told_apart,
 )
 from regscope.chapters.comparison import versus_sentence
 from regscope.chapters.lean import Lean
-from regscope.chapters.naive import naive_sentence
+from regscope.chapters.naive import benchmark_sentence
 from regscope.chapters.names import ShortNames, named_or_counted, referring_back
 from regscope.metrics.families.agreement import R2
 from regscope.metrics.families.sizes import MAE, MEAN_ERROR, MEDAE
@@ -30,12 +33,7 @@ from regscope.metrics.scoring import ranking
 from regscope.metrics.terms import squared
 from regscope.study.result import Result
 
-# The checks that make a score untrustworthy, and so belong in the headline.
-SUSPICIONS = {
-    "prediction_equals_actual": "is probably a copy of the actuals",
-    "scale_mismatch": "seems to be on the wrong scale",
-    "rows_misaligned": "may be off by one row, or only echo a neighbouring actual",
-}
+SENTENCE_END = re.compile(r"(?<=[^A-Z]\.) (?=Without |It |They |Open )")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,8 @@ class Headline:
     rows: Ints | None = None  # those that the support speaks of
     # Exclusions and corrections. Wherever the answer is shown, so is this.
     caveat: str = ""
-    topics: frozenset[str] = frozenset()  # the codes of the findings that it states, and "outliers" or "naive"
+    topics: frozenset[str] = frozenset()  # of what it says beside the verdict: "outliers" or "benchmark"
+    lead: Finding | None = None  # the one that stands in place of the verdict
 
     @property
     def text(self) -> str:
@@ -62,34 +61,24 @@ class Remark:
 
 
 def headline(result: Result) -> Headline:
-    compared, suspects = result[COMPARISON], result[SUSPECTS]
+    compared, short = result[COMPARISON], ShortNames(result)
     answer = _one_model(result) if compared is None else _verdict(result, compared)
     if which := which_rows(result):
         answer = f"{which[0].upper()}{which[1:]}, {answer.replace('The models cannot', 'the models cannot', 1)}"
-    if suspects is None:
-        remarks = _doubts(result)[:1] or [_on_rows(result, compared), _on_skill(result, compared)]
-    else:
-        # A verdict that a few wild actuals decide is no answer.
-        remarks = [Remark(f"{suspects.effect} As the file stands: {answer}", "suspect_rows", suspects.rows)]
-        answer = suspects.which
+    # A verdict is no answer where the numbers may not mean what they seem.
+    if lead := next((finding for finding in result.findings if finding.severity == "stop"), None):
+        first, *more = SENTENCE_END.split(lead.text, 1)
+        support = " ".join(filter(None, (*more, f"As the file stands: {answer}", versus_sentence(result))))
+        topics = frozenset(["outliers"] if lead.chapter == "outliers" else ())
+        return Headline(short(first), short(support), lead.rows, caveat(result), topics, lead)
+    remarks = [_on_rows(result, compared), _on_skill(result, compared)]
     support = " ".join(filter(None, [*(remark.text for remark in remarks), versus_sentence(result)])).strip()
-    if suspects is None:  # or it would not be plain whether the leader is the one with those rows or without
-        roles = dict(zip(result.ranked, ("the leader", "the runner-up") if compared else ("the model",), strict=False))
-        support = referring_back(support, answer, roles, result.models)
-    short, topics = ShortNames(result), frozenset(remark.topic for remark in remarks)
+    roles = dict(zip(result.ranked, ("the leader", "the runner-up") if compared else ("the model",), strict=False))
+    support, topics = (
+        referring_back(support, answer, roles, result.models),
+        frozenset(remark.topic for remark in remarks),
+    )
     return Headline(short(answer), short(support), remarks[0].rows, caveat(result), topics)
-
-
-def _doubts(result: Result) -> list[Remark]:
-    """The findings that undermine the answer, the gravest first."""
-    suspicions = [
-        Remark(f"Check the file first: {name} {SUSPICIONS[finding.code]}.")
-        for name in result.ranked
-        for finding in result.findings
-        if finding.model == name and finding.code in SUSPICIONS
-    ]
-    pooled = [Remark(finding.text, finding.code) for finding in result.findings if finding.code == "pooled_groups"]
-    return suspicions + pooled
 
 
 def _is_tilted(result: Result) -> bool:
@@ -101,7 +90,7 @@ def _on_rows(result: Result, compared: Comparison | None) -> Remark:
     if compared is not None:
         text, rows = _deciding(result, compared)
         return Remark(text, rows=rows)
-    held = _concentration(result)
+    held = Remark("") if result[DOMINANT] else _concentration(result)
     if not _is_tilted(result):
         return held
     tilted = "a robust line runs quite differently, so a group of rows, or a curve, is tilting this one."
@@ -115,7 +104,9 @@ def _on_skill(result: Result, compared: Comparison | None) -> Remark:
     leader, r2 = result.leader, result.scores[result.leader][R2.key].value
     if _is_tilted(result):
         return Remark("")
-    against_naive = naive_sentence(result, leader)
+    # That a model of unrelated rows beats their mean goes without saying.
+    is_news = result.dataset.forecast is not None or bool((benchmark := result[BENCHMARK]) and benchmark.is_a_model)
+    against_naive = benchmark_sentence(result) if is_news else ""
     # A robust line gives up squared error on purpose, so this is not said of a fit on its own rows.
     if not against_naive and r2 is not None and r2 < -1e-9 and not result.cohort.models[leader].in_sample:
         return Remark(
@@ -123,7 +114,7 @@ def _on_skill(result: Result, compared: Comparison | None) -> Remark:
         )
     lean = Lean.of(result, leader) if compared is not None else None
     leaning = f"{leader} {lean.words}." if lean and lean.is_clear and lean.is_large else ""
-    return Remark(f"{against_naive} {leaning}".strip(), "naive" if against_naive else "")
+    return Remark(f"{against_naive} {leaning}".strip(), "benchmark" if against_naive else "")
 
 
 def caveat(result: Result) -> str:
@@ -213,7 +204,7 @@ def _one_model(result: Result) -> str:
     size += " on held-out rows" if cohort.held_out is not None and not result.dataset.roles.split else ""
     lean = Lean.of(result, name)
     assert lean is not None
-    return size + lean.clause(result[CALIBRATION][name].is_miscalibrated)
+    return size + lean.clause(result[CALIBRATION][name].is_tilted)
 
 
 def _is_exact(result: Result) -> bool:

@@ -61,7 +61,7 @@ def outlier_finding(result: Result, model: str) -> tuple[str, str]:
     if isinstance(flags.limits, Level):
         told.append(f"Rows are flagged beyond {brief(flags.limits.limit)} from the median error.")
     else:
-        told.append("Errors grow with the size of the prediction, so each row is judged against rows of its size.")
+        told.append(f"{flags.limits.reason}, so each row is judged against rows of its size.")
     others = [f"{name} has {len(own.rows):,}" for name, own in result[FLAGS].items() if name != model and len(own.rows)]
     if others:
         named = listing(others) if len(others) <= MOST_MODELS_NAMED else f"{len(others)} have outliers"
@@ -217,7 +217,7 @@ def _flag_table(result: Result, most_listed: int) -> Grid:
         f"which is {brief(result.spec.cutoff, 6)} robust deviations."
     )
     if any(flags.local for flags in result[FLAGS].values()):
-        caption += ' "By size" means that errors grow with the prediction, so both are those of rows of a like size.'
+        caption += ' "By size" means that both are those of rows with a like prediction.'
     if result.cohort.held_out is not None:
         whose = "A fit's training" if result.dataset.roles.split else "Training"
         caption += f" {whose} rows are flagged too, but the share is that of the held-out rows."

@@ -3,22 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from regscope.analysis.benchmark import BENCHMARK, MEAN_NAME, NAIVE_NAME
 from regscope.analysis.calibration import CALIBRATION
 from regscope.analysis.checks import CHECKS
 from regscope.analysis.coverage import COVERAGES
 from regscope.analysis.forecasts.drift import DRIFT
-from regscope.analysis.forecasts.naive import NAIVE, UNSCALED
+from regscope.analysis.forecasts.naive import NAIVE, SERIES_CHECKS
 from regscope.analysis.forecasts.totals import TOTALS
+from regscope.analysis.outliers.dominant import DOMINANT
 from regscope.analysis.outliers.flags import CONCENTRATION, FLAGS
 from regscope.analysis.outliers.suspects import SUSPECTS
 from regscope.analysis.partial import PARTIAL
 from regscope.analysis.requirements import REQUIREMENTS
+from regscope.analysis.sparse import SPARSE
 from regscope.analysis.uncertainty.comparison import (
     BASELINE,
     COMPARISON,
 )
-from regscope.analysis.uncertainty.intervals import ESTIMATES
+from regscope.analysis.uncertainty.gaps import Gap
+from regscope.analysis.uncertainty.intervals import ESTIMATES, paired_gap
 from regscope.analysis.uncertainty.versus import VERSUS
+from regscope.analysis.uneven_coverage import UNEVEN
 from regscope.analysis.unlike_groups import UNLIKE_GROUPS
 from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
@@ -35,25 +40,30 @@ from regscope.chapters.cells import (
     undefined_notes,
 )
 from regscope.chapters.chapter import Chapter, Json, by_model, gap_json, values_json
-from regscope.chapters.headline import SUSPICIONS, dependence, headline, scope
-from regscope.chapters.naive import naive_meaning, naive_sentence
+from regscope.chapters.headline import dependence, headline, scope
+from regscope.chapters.naive import benchmark_sentence, naive_meaning, verdict_on
 from regscope.chapters.names import ShortNames, named_or_counted
+from regscope.chapters.narrowing import TO_CHOOSE_A_MODEL, narrowed
 from regscope.chapters.requirements import requirements_cell
 from regscope.metrics.families.agreement import R2
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.registry import METRICS
 from regscope.study.result import Result
+from regscope.study.sections import NONE, chosen_sections
 
 # By code, what is said of several models at once. With no text, the best model's notice speaks for the others.
 LIKE_FINDINGS = {
     "worse_than_mean": "have a larger squared error than always predicting the mean",
     "miscalibrated": "",
+    "offset": "",
+    "is_naive": "merely repeat the latest actual, as the naive forecast does",
     "drift": "",
     "ranges_too_narrow": "",
     "ranges_too_wide": "",
     "ranges_crossed": "",
     "range_level_unknown": "",
 }
+EXPLAINING = ("prediction_equals_actual", "scale_mismatch", "rows_misaligned")
 
 
 def undefined_everywhere(result: Result) -> list[Metric]:
@@ -69,7 +79,7 @@ def metric_table(result: Result) -> Grid:
     absent, judged = undefined_everywhere(result), bool(result.get(REQUIREMENTS))
     metrics = [metric for metric in result.shown if metric not in absent]
     metrics.sort(key=lambda metric: (metric is not result.metric, metric.tier == "default"))
-    best = {metric: marked_best(result.scores, metric) for metric in metrics}
+    best = {metric: starred(result, metric) for metric in metrics}
     rows = []
     for name in result.ranked:
         row = [model_cell(name), *([requirements_cell(result, name)] if judged else [])]
@@ -97,6 +107,18 @@ def metric_table(result: Result) -> Grid:
         rows,
         f"{scope(result)}. Ranges are 95% intervals.",
     )
+
+
+def starred(result: Result, metric: Metric) -> list[str]:
+    """The best models. On any metric but the main one, they must be clearly better than some other."""
+    best = marked_best(result.scores, metric)
+    if not best or metric is result.metric or not result.has(ESTIMATES):
+        return best if metric is result.metric else []
+    estimates = {name: by_key[metric.key] for name, by_key in result[ESTIMATES].by_model.items()}
+    gaps = (
+        Gap(*paired_gap(metric, estimates[best[0]], other)) for name, other in estimates.items() if name not in best
+    )
+    return best if any(gap.is_lead or gap.interval is None for gap in gaps) else []
 
 
 def _on_other_rows(result: Result) -> dict[str, tuple[Scores, str]]:
@@ -128,9 +150,10 @@ def _on_the_rivals(result: Result) -> Iterator[str]:
         yield f"{listing(compared.level_with_leader, 4)} cannot be told apart from {leader}."
     preferences: dict[str, list[str]] = {}
     for key, model in compared.dissent.items():
-        preferences.setdefault(model, []).append(METRICS[key].name)
+        if starred(result, METRICS[key]):
+            preferences.setdefault(model, []).append(METRICS[key].name)
     others = "; ".join(f"{model} is best on {listing(labels)}" for model, labels in preferences.items())
-    yield f"On other metrics, {others}." if others else "No other metric shown prefers another model."
+    yield f"On other metrics, {others}." if others else "No other metric shown clearly prefers another model."
 
 
 def _on_the_benchmark(result: Result) -> Iterator[str]:
@@ -138,37 +161,30 @@ def _on_the_benchmark(result: Result) -> Iterator[str]:
     if groups is not None and not groups.flatters:
         alone, within = R2.show(groups.explained), R2.show(groups.within_r2)
         yield f"{groups.column} alone gives R² {alone}; within each, that of {leader} is {within}."
-    if against_naive := naive_sentence(result, leader):
-        is_said = "naive" in headline(result).topics
-        yield naive_meaning(result) if is_said else f"{against_naive} {naive_meaning(result)}"
-    elif (baseline := result[BASELINE] if groups is None else groups.baseline) is not None:
-        which = "the mean" if groups is None else f"each {groups.column}'s own mean"
-        mean = f"always predicting {which} ({metric.name} {metric.show(baseline.value)})"
-        if result.cohort.models[leader].in_sample:
-            yield f"Hold rows out to test {leader} fairly against {mean}."
-        elif baseline.gap.is_lead or baseline.gap.is_deficit:
-            yield f"{leader} {'clearly beats' if baseline.gap.is_lead else 'is clearly worse than'} {mean}."
-        elif baseline.gap.value:
-            yield f"{leader} does {'better' if baseline.gap.value > 0 else 'worse'} than {mean}, but not clearly."
-        else:
-            yield f"{leader} does no better than {mean}."
+    benchmark, is_said = result[BENCHMARK], "benchmark" in headline(result).topics
+    if benchmark is None or benchmark.name != MEAN_NAME or groups is None or groups.baseline is None:
+        is_naive = benchmark is not None and not benchmark.is_a_model and benchmark.name == NAIVE_NAME
+        told = ["" if is_said else benchmark_sentence(result), naive_meaning(result) if is_naive else ""]
+        yield from filter(None, [" ".join(told).strip()])
+    else:
+        mean = f"always predicting each {groups.column}'s own mean ({metric.name} {metric.show(groups.baseline.value)})"
+        yield f"{leader} {verdict_on(groups.baseline.gap)} {mean}."
 
 
 def merged_findings(result: Result) -> list[Finding]:
     """Without what the headline has said, and with one line for what holds of several models."""
-    said = headline(result).topics if result.has(*SUMMARY.stages) else frozenset()
-    # A wrong scale or a shifted column explains a wrong slope too, and that of a hopeless rival is no news.
-    explained = {
-        finding.model
-        for finding in result.findings
-        if finding.code in SUSPICIONS or (finding.code == "worse_than_mean" and finding.model != result.leader)
-    }
+    said = headline(result).lead if result.has(*SUMMARY.stages, REQUIREMENTS) else None
+    # A wrong scale or a shifted column explains a wrong slope too, and that of a beaten rival alone is no news.
+    explained = {finding.model for finding in result.findings if finding.code in EXPLAINING}
+    leaders = {finding.code for finding in result.findings if finding.model == result.leader}
     groups: dict[object, list[Finding]] = {}
     for finding in result.findings:
-        if finding.code not in said and not (finding.code == "miscalibrated" and finding.model in explained):
+        if finding is not said and not (
+            finding.chapter == "calibration" and (finding.model in explained or finding.code not in leaders)
+        ):
             groups.setdefault(finding.code if finding.code in LIKE_FINDINGS else id(finding), []).append(finding)
     short = ShortNames(result)
-    merged = sorted((_as_one(like, result.ranked) for like in groups.values()), key=lambda finding: -finding.weight)
+    merged = sorted((_as_one(like, result.ranked) for like in groups.values()), key=Finding.rank)
     return [replace(finding, text=short(finding.text)) for finding in merged]
 
 
@@ -188,10 +204,18 @@ def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
     undefined = undefined if audience is Audience.WORKBOOK else at_most(undefined)
     if audience is Audience.TERMINAL:  # which has no room for intervals under the values
         rows = [[replace(cell, detail="") for cell in row] for row in table.rows]
-        table = replace(table, rows=rows, caption=f"{scope(result)}.")
+        table = replace(table, rows=rows)
+        table = table if result.spec.sections else narrowed(table, result, TO_CHOOSE_A_MODEL)
+        table = replace(table, caption=f"{scope(result)}.")
     if not audience.has_pages:  # where these are on the first
-        yield Bullets("Check before relying on these numbers", [finding.text for finding in merged_findings(result)])
+        findings = merged_findings(result)
+        yield Bullets("Check before relying on these numbers", [f.text for f in findings if f.severity != "note"])
         yield table
+        yield Bullets("Notes on the data", [finding.text for finding in findings if finding.severity == "note"])
+    if audience is Audience.TERMINAL and "scores" not in chosen_sections(result.spec.sections or (NONE,)):
+        asked = [METRICS[key].name for key in result.spec.also if key in METRICS]
+        yield Prose("\n".join(note for note in undefined if note.startswith((result.metric.name, *asked))))
+        return
     small_print = Prose("\n".join([*undefined, f"Throughout, {SIGN_NOTE}"]), quiet=True)
     remarked = Bullets("Remarks", remarks(result))
     yield from (remarked, small_print) if audience.has_pages else (small_print, remarked)
@@ -209,6 +233,8 @@ def _json(result: Result) -> Json:
     found = {"actual": result.dataset.actual_name, "headline": headline(result).text, **by_model(result, of_model)}
     if (baseline := result[BASELINE]) is not None:
         found["against_mean"] = {"model": result.leader, "mean_scores": baseline.value, **gap_json(baseline.gap)}
+    if (benchmark := result[BENCHMARK]) is not None:
+        found["benchmark"] = {"name": benchmark.name, "model": benchmark.model, **gap_json(benchmark.gap)}
     if (groups := result[UNLIKE_GROUPS]) is not None:
         found["against_groups"] = {
             "model": groups.model,
@@ -241,7 +267,11 @@ SUMMARY = Chapter(
         SUSPECTS,
         CALIBRATION,
         NAIVE,
-        UNSCALED,
+        SERIES_CHECKS,
+        BENCHMARK,
+        DOMINANT,
+        SPARSE,
+        UNEVEN,
         DRIFT,
         TOTALS,
         COVERAGES,

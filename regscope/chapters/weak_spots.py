@@ -45,7 +45,7 @@ def spot_table(result: Result, found: WeakSpots) -> Grid | None:
             Cell(percent(share := len(spot.rows) / len(result.cohort.actuals)), share),
             score_cell(metric, spot.scores),
             score_cell(metric, spot.elsewhere),
-            Cell(spot.finding),
+            Cell(spot.finding.rstrip(",")),
         ]
         for spot in found.spots
     ]

@@ -1,6 +1,7 @@
 """What outliers above and below would do to each metric."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from regscope.analysis.outliers.scenarios import SCENARIOS
@@ -62,6 +63,11 @@ def scenario_table(result: Result, models: Sequence[str], is_brief: bool = False
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
     leader, models = result.leader, result.ranked[: audience.pick(1, 3, None)]
+    if audience is Audience.TERMINAL and not result.spec.sections:
+        table = narrowed(scenario_table(result, models), result, TO_SHOW_OUTLIERS, least=5)
+        title, caption = f"What outliers would do to {leader} (a stress test)", table.caption.partition(". ")[0] + "."
+        yield replace(table.without_first_column(), title=title, caption=caption)
+        return
     yield Prose(PURPOSE)
     yield Plots(partial(scatters.scenario_figures, result, leader), (300, 280))
     table = scenario_table(result, models, audience is Audience.BRIEF)

@@ -53,7 +53,7 @@ def parser_for(command: str) -> Parser:
     for setting in settings_of(Inputs).values():
         _add(section("several files"), setting)
     for setting in settings_of(Spec).values():
-        if command not in ("score", "columns") or setting.keyword != "section":
+        if command != "columns" or setting.keyword != "section":
             _add(section(setting.section or "the review"), setting)
     for setting in settings_of(Reading).values():
         _add(section("reading"), setting)

@@ -3,6 +3,8 @@
 Words are in lower case, apart by spaces. `vocabulary.py` says how a heading is matched against each meaning.
 """
 
+from functools import cache
+
 NAMES: dict[str, dict[str, str]] = {
     "English": {
         "actual": "actual actuals observed observation observations obs truth true groundtruth measured meas "
@@ -14,6 +16,8 @@ NAMES: dict[str, dict[str, str]] = {
         "fitted sim simulated simulation calc calculated computed estimated modelled modeled scored oof",
         "perhaps predicted": "p pre fit est estimate guess output fc mod label score",
         "plan": "consensus budget budgeted plan planned planner outlook projection guidance override aop",
+        "benchmark": "naive naïve snaive baseline persistence benchmark",
+        "exposure": "exposure exposures expo",
         "smoother": "moving smoothing",
         "adjustment": "change changes adjustment adjustments adj correction offset uplift revision",
         "error": "error errors err resid resids residual residuals diff difference delta deviation abs ae ape mape mae "
@@ -125,6 +129,7 @@ NAMES: dict[str, dict[str, str]] = {
         "error": "ошибка остаток остатки отклонение погрешность",
     },
     "Indonesian": {"actual": "aktual sebenarnya", "predicted": "prediksi ramalan peramalan", "error": "galat selisih"},
+    "Polish": {"actual": "wykonanie rzeczywiste", "predicted": "prognoza", "error": "błąd"},
     "Turkish": {"actual": "gerçek gercek gerçekleşen", "predicted": "tahmin tahmini", "error": "hata"},
     "Chinese": {
         "actual": "真实值 真实 实际值 实际 实测值 实测 观测值 真實值 真實 實際值 實際 實測",
@@ -177,15 +182,19 @@ NAMES: dict[str, dict[str, str]] = {
         "predicted": "ipre cipredi",
         "error": "res wres cwres cwresi ciwres ciwresi ires iwres",
         "no observation": "mdv evid",
+        "dose": "amt dose",
+        "concentration": "dv conc",
     },
     "DataRobot": {"origin": "forecastpoint", "horizon": "forecastdistance"},
     "BigQuery ML": {"time": "forecasttimestamp"},
+    "ECMWF": {"perhaps draw": "number"},
     "Stan": {"draw": "yrep"},
     "Weka": {"id": "inst"},
 }
 _MEANINGS = {meaning for entry in NAMES.values() for meaning in entry}
 
 
+@cache
 def words_for(*meanings: str) -> frozenset[str]:
     """Every source's words for any of these."""
     assert _MEANINGS.issuperset(meanings), meanings

@@ -40,7 +40,7 @@ _OTHER_TIMES = _set("cutoff origin created updated modified issued exported run 
 _MAKING = _set("forecast fcst prediction issue reference run init baseline made created")
 _TITLES = _set("review report results export summary comparison analysis vs versus")
 _QUANTILE = re.compile(
-    r"(?:^|[^a-z])(?:q|p|quantile|percentile|pct|perc)[ _.=-]?(0?\.\d+|\d\d(?:\.\d+)?|(?<=q)(?:2\.5|[15]))(?!\d)"
+    r"(?:^|[^a-z])(?:qr?|p|quantile|percentile|pct|perc)[ _.=-]?(0?\.\d+|\d\d(?:\.\d+)?|(?<=q)(?:2\.5|[15]))(?!\d)"
 )
 _ROW_WEIGHTS = re.compile(
     r"(?:(?:sample|sampling|case|row|obs|instance|survey|importance)(?:weight|wt|wgt)|[fpa]weight)s?"
@@ -150,7 +150,10 @@ def names_a_lag(name: str) -> bool:
 
 
 def hints_predicted(name: str) -> bool:
-    return bool(words(name) & {"fit", "est", "estimate"}) or _compact(name).rstrip("0123456789") in _PERHAPS_PREDICTED
+    return (
+        bool(words(name) & {"fit", "est", "estimate", "fc"})
+        or _compact(name).rstrip("0123456789") in _PERHAPS_PREDICTED
+    )
 
 
 def names_a_model(name: str) -> bool:
@@ -259,6 +262,14 @@ def names_a_unit(name: str) -> bool:
 def names_row_weights(name: str) -> bool:
     """As modelling and survey tools call them. A bare "weight" is more often something that was weighed."""
     return _ROW_WEIGHTS.fullmatch(_compact(name)) is not None
+
+
+def names_an_exposure(name: str) -> bool:
+    return bool(words(name) & words_for("exposure"))
+
+
+def names_a_benchmark(name: str) -> bool:
+    return bool(words(name) & words_for("benchmark"))
 
 
 def names_a_measure(name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from regscope.analysis.outliers.band import Band
 from regscope.analysis.outliers.flags import FLAGS, Flags, Level
 from regscope.analysis.outliers.leverage import LEVERAGE
 from regscope.analysis.outliers.scenarios import SCENARIOS, SIGNS
@@ -76,8 +77,8 @@ def residuals(result: Result, model: str, place: str = PREDICTED) -> Figure:
     if len(x) > 2 and not along.axis.names:
         layers.append(Curve(x, y, "text", "Trend", width=1.6))
     caption = "A good model leaves a level band around zero."
-    if flags is not None and flags.local:
-        caption = "Errors grow with the size of the prediction, and so do the limits."
+    if flags is not None and isinstance(flags.limits, Band):
+        caption = f"{flags.limits.reason}, so the limits vary."
     if limits:
         caption += " Rows beyond the dashed lines are flagged."
         if flags is not None and flags.judged < len(sample):

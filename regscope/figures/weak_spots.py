@@ -1,6 +1,6 @@
 """A heat map of the errors over a weak spot's columns, with the spot outlined."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,7 +10,7 @@ from regscope.analysis.weak_spots.limits import round_limits
 from regscope.analysis.weak_spots.measure import Measurer, Spot
 from regscope.analysis.weak_spots.spots import WeakSpots
 from regscope.base.arrays import Floats, Ints, bin_codes
-from regscope.base.formatting import brief
+from regscope.base.formatting import brief, percent
 from regscope.data.selection.conditions import BLANK, Among, Beyond, Condition, spelled
 from regscope.data.tables.column_view import natural_key
 from regscope.figures.figure import Axis, Bars, Curve, Figure, Layer
@@ -52,13 +52,15 @@ def heat_map(result: Result, found: WeakSpots, spot: Spot) -> Figure:
             labels = [f"under {RATIOS[0]}×", *(f"{a}–{b}×" for a, b in pairwise(RATIOS)), f"over {RATIOS[-1]}×"]
             title = "Mean absolute error, against other predictions of that size"
         else:
-            values = total(sample.errors()) / total(np.ones(len(sample)))
+            is_total = spot.basis == "total"
+            values = total(sample.errors()) / total(sample.predicted if is_total else np.ones(len(sample)))
+            shown: Callable[[float], str] = percent if is_total else brief
             near, far = (float(f"{spot.amount * share:.2g}") for share in (0.3, 0.7))
             steps, shades = np.array([-far, -near, near, far]), LEAN_SHADES
-            some, much = f"{brief(near)}–{brief(far)}", f"over {brief(far)}"
-            within = f"within {brief(near)}"
+            some, much = f"{shown(near)}–{shown(far)}", f"over {shown(far)}"
+            within = f"within {shown(near)}"
             labels = [f"{much} too high", f"{some} too high", within, f"{some} too low", f"{much} too low"]
-            title = "Mean error"
+            title = "Total actual against total predicted" if is_total else "Mean error"
     drawn = (np.bincount(cells) >= FEWEST_ROWS_IN_A_CELL) & ~np.isnan(values)
     layers: list[Layer] = []
     for level, ((ink, opacity), label) in enumerate(zip(shades, labels, strict=True)):

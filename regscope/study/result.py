@@ -93,11 +93,9 @@ class Result:
 
     @lazy
     def findings(self) -> list[Finding]:
-        """Those of the data, and of the stages that have run, heaviest first."""
+        """Those of the data, and of the stages that have run, gravest first."""
         found = (finding for stage, value in self.values.items() if stage.findings for finding in stage.findings(value))
-        return sorted(
-            [*self.dataset.findings, *exclusion_findings(self.placed), *found], key=lambda finding: -finding.weight
-        )
+        return sorted([*self.dataset.findings, *exclusion_findings(self.placed), *found], key=Finding.rank)
 
     @lazy
     def exclusions(self) -> list[LedgerEntry]:

@@ -93,6 +93,9 @@ class Spec:
     )
     by: str = option("", "Segments", "score segments of this column", "COL", names="columns")
     versus: str = option("", "Incumbent", "compare every model with this one", "MODEL", names="columns", since=2)
+    benchmark: str = option(
+        "", "Benchmark", "what the best model must beat: a model, naive, mean or none", "NAME", names="columns", since=3
+    )
     sum_to: tuple[str, ...] = option(
         (), "Totals by", "also score the totals by this column", "COL", repeated=True, names="columns", since=2
     )
@@ -138,7 +141,7 @@ class Spec:
     sections: tuple[str, ...] = option(
         (),
         "Chapters",
-        f"a chapter of the web page or PDF: {', '.join(TITLES)}, {ALL} or {NONE}",
+        f"a chapter of the text, web page or PDF: {', '.join(TITLES)}, {ALL} or {NONE}",
         "NAME",
         keyword="section",
         repeated=True,

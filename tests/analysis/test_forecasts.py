@@ -33,7 +33,7 @@ def test_the_naive_forecast_never_sees_past_the_origin(shape, season):
 
 
 def test_the_naive_forecast_replaces_the_mean_in_words():
-    text = " ".join(str(regscope.review(panel(products=8))).split())
+    text = " ".join(str(regscope.review(panel(products=8), section="all")).split())
     assert "clearly beats the naive forecast" in text and "a hard test" in text
     assert "always predicting" not in text and "WAPE" in text and "Bias %" in text
 

@@ -54,7 +54,7 @@ def test_one_model_is_told_by_size_lean_and_outliers():
     noise[7] = 30
     text = said({"y": y, "a": y + noise})
     assert "with no clear lean" in text
-    assert text.endswith(f"1 outlying row of 200 holds {900 / np.square(noise).sum():.0%} of the squared error.")
+    assert text.startswith(f"One row holds {900 / np.square(noise).sum():.0%} of the squared error of a: row 8, with")
 
 
 def test_one_huge_actual_does_not_pass_real_misses_off_as_rounding():
@@ -64,16 +64,16 @@ def test_one_huge_actual_does_not_pass_real_misses_off_as_rounding():
 
 @pytest.mark.parametrize(
     ("spoil", "warning"),
-    [(np.log, "b seems to be on the wrong scale"), (lambda p: np.roll(p, 1), "b may be off by one row")],
+    [(np.log, "b seems to be on a log scale"), (lambda p: np.roll(p, 1), "b may be off by one row")],
 )
 def test_a_lead_over_a_spoiled_column_comes_with_a_warning(spoil, warning):
     y, noise = long()
-    assert said({"y": y, "a": y + 2 * noise, "b": spoil(y + noise)}).count(f"Check the file first: {warning}") == 1
+    assert said({"y": y, "a": y + 2 * noise, "b": spoil(y + noise)}).startswith(warning)
 
 
 def test_a_leaked_target_comes_with_a_warning():
     y, noise = long()
-    assert said({"y": y, "a": y + noise, "b": y}).endswith("b is probably a copy of the actuals.")
+    assert said({"y": y, "a": y + noise, "b": y}).startswith("b equals y in every row. It is probably a copy")
 
 
 def test_fits_on_their_own_rows_get_no_verdict_and_no_interval():

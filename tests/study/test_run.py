@@ -50,6 +50,7 @@ EDITS = {
     "predictors": [(), (("forest", 4),)],
     "requirements": [(), ("mae<=14",), ("wape<5%",)],
     "by": ["", "district", "age"],
+    "benchmark": ["", "mean", "linear", "none"],
     "versus": ["", "linear", "FOREST"],
     "sum_to": [(), ("district",)],
     "cutoff": [3.5, 2],

@@ -115,7 +115,7 @@ def test_unlike_groups_are_the_benchmark():
     assert found["against_groups"]["within_r2"] == pytest.approx(r2_score(frame.obs - means, frame.pred - means))
     assert "pooled_groups" in codes(found) and "within each kind" in found["headline"]
 
-    good = regscope.review(frame.assign(pred=frame.obs + random.normal(0, 0.2, 80)))
+    good = regscope.review(frame.assign(pred=frame.obs + random.normal(0, 0.2, 80)), section="scores")
     assert "pooled_groups" not in codes(good.to_dict()) and "each kind's own mean" in " ".join(repr(good).split())
 
 

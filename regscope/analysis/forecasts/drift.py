@@ -7,12 +7,15 @@ from typing import Literal
 import numpy as np
 
 from regscope.analysis.cohort import Cohort
+from regscope.analysis.forecasts.recent import MOST_PERIODS, recent_step
+from regscope.analysis.label_columns import label_columns
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.grouping import Grouping
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.arrays import Floats, Ints
 from regscope.base.findings import Finding
-from regscope.base.formatting import brief
+from regscope.base.formatting import brief, percent
+from regscope.data.selection.conditions import Among
 from regscope.data.tables.keys import combined
 from regscope.metrics.sample import Sample
 from regscope.metrics.terms import MOST_RUNS
@@ -30,6 +33,10 @@ class Drift:
     # The mean error, or the mean absolute error, in the first and the last third of the time.
     early: float
     late: float
+    # For a lean that has set in lately, those are before it and since, and may be shares of the actuals.
+    since: str = ""
+    where: str = ""
+    is_share: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,12 +111,45 @@ def drifts(scoring: Scoring, estimates: Estimates, independent: bool) -> Drifts 
     with np.errstate(all="ignore"):
         if len(positions) < FEWEST_ROWS or not (trends := Trends(cohort, positions, times, independent)).can_tell:
             return None
-        found = scoring.by_model(lambda sample: None if cohort.models[sample.name].in_sample else trends.drift(sample))
-    return Drifts(column, found, dataset.forecast is not None)
+        lately = _Lately(cohort, positions, times) if column else None
+
+        def drift(sample: Sample) -> Drift | None:
+            if cohort.models[sample.name].in_sample:
+                return None
+            return (lately and lately.drift(sample)) or trends.drift(sample)
+
+        return Drifts(column, scoring.by_model(drift), dataset.forecast is not None)
+
+
+class _Lately:
+    def __init__(self, cohort: Cohort, positions: Ints, times: Floats) -> None:
+        self._cohort, self._positions, self._times = cohort, positions, times
+        distinct, turns = np.unique(times, return_inverse=True)
+        self._periods = turns * min(len(distinct), MOST_PERIODS) // len(distinct)
+        self._groups = [("", np.ones(len(positions), np.bool_))]
+        for column in label_columns(cohort, positions):
+            labelled = enumerate(column.labels)
+            self._groups += [(Among(column.name, (label,)).words, column.codes == code) for code, label in labelled]
+
+    def drift(self, sample: Sample) -> Drift | None:
+        if (step := recent_step(sample.take(self._positions), self._periods, self._groups)) is None:
+            return None
+        first = self._positions[np.where(self._periods >= step.start, self._times, np.inf).argmin()]
+        dataset = self._cohort.dataset
+        observation = dataset.rows.searchsorted(self._cohort.actuals.rows[[first]])
+        since = dataset.cells(dataset.roles.order or "", observation)[0].strip().removesuffix(" 00:00:00")
+        return Drift("lean", step.before, step.since, since, step.where, step.is_share)
 
 
 def drift_sentence(model: str, drift: Drift, column: str) -> str:
     when = "over time" if column else "down the file"
+    if drift.since:
+        before, since = (
+            f"{percent(abs(lean)) if drift.is_share else brief(abs(lean), 2)} too {'low' if lean > 0 else 'high'}"
+            for lean in (drift.early, drift.late)
+        )
+        where = f" where {drift.where}" if drift.where else ""
+        return f"Since {column} {drift.since}, {model} has run {since}{where}. Before, it was {before}."
     if drift.kind == "size":
         way = "grow" if drift.late > drift.early else "shrink"
         return (
@@ -125,7 +165,9 @@ def _findings(found: Drifts | None) -> Iterator[Finding]:
         if found and drift is not None:
             page = "Over time" if found.has_page else ""
             text = drift_sentence(model, drift, found.column)
-            yield Finding("drift", text, model, weight=55, severity="check", page=page, chapter="time")
+            yield Finding(
+                "drift", text, model, weight=76 if drift.since else 55, severity="check", page=page, chapter="time"
+            )
 
 
 DRIFT = Stage("Looking for drift", drifts, ("independent",), (ESTIMATES,), _findings)

@@ -13,11 +13,15 @@ from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, 
 from regscope.analysis.uncertainty.gaps import Gap, contender, gaps_over
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.base.arrays import Floats
+from regscope.base.draws import scattered
 from regscope.base.findings import Finding
 from regscope.base.formatting import counted
+from regscope.data import vocabulary
 from regscope.metrics.families.scaled import MASE, RMSSE
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Scales
+
+ROWS_PROBED, ECHO = 20_000, 0.15  # of the actuals' own change
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,8 @@ def against_naive(scoring: Scoring, metric: Metric, independent: bool) -> Agains
     if (timeline := scoring.cohort.dataset.forecast) is None:
         return None
     season = next(iter(scoring.cohort.scored.values())).parameters.season
+    # Nobody forecasts the next hour alone, so with no lead known it is the same time on the day before.
+    season = timeline.steps_in_a_day if season == 1 and timeline.ahead is None else season
     found = _against(scoring, metric, independent, season)
     # Beating yesterday's actual is no feat where last week's is the better guess.
     if found is not None and season == 1 and timeline.evident_season:
@@ -91,5 +97,22 @@ def unscaled(scoring: Scoring) -> Iterator[Finding]:
             yield Finding("series_unscaled", text, weight=35)
 
 
+def _repeaters(scoring: Scoring) -> Iterator[Finding]:
+    cohort = scoring.cohort
+    if cohort.dataset.forecast is None:
+        return
+    at = scattered(len(cohort.actuals), ROWS_PROBED)
+    latest = naive_forecasts(cohort, 1)[at]
+    at, latest = at[np.isfinite(latest)], latest[np.isfinite(latest)]
+    with np.errstate(all="ignore"):
+        change = np.abs(cohort.actuals.values[at] - latest).sum()
+        for name, sample in cohort.scored.items() if len(at) >= FEWEST_ROWS_FOR_A_VERDICT else ():
+            if np.abs(sample.predicted[at] - latest).sum() < ECHO * change and not vocabulary.names_a_benchmark(name):
+                text = f"{name} merely repeats the latest actual, as the naive forecast does."
+                yield Finding("is_naive", text, name, weight=80, severity="check", page="Over time", chapter="time")
+
+
 NAIVE = Stage("Comparing with the naive forecast", against_naive, ("metric", "independent"))
-UNSCALED: Stage[list[Finding]] = Stage("Finding scales", lambda scoring: [*unscaled(scoring)], findings=lambda own: own)
+SERIES_CHECKS: Stage[list[Finding]] = Stage(
+    "Finding scales", lambda scoring: [*unscaled(scoring), *_repeaters(scoring)], findings=list
+)

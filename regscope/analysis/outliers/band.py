@@ -19,6 +19,7 @@ class Band:
     predicted: Floats  # ascending
     low: Floats
     high: Floats
+    reason: str = "Errors grow with the size of the prediction"
 
     def at(self, predicted: Floats) -> tuple[Floats, Floats]:
         return np.interp(predicted, self.predicted, self.low), np.interp(predicted, self.predicted, self.high)

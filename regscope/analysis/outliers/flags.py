@@ -7,8 +7,10 @@ from functools import cache
 import numpy as np
 
 from regscope.analysis.outliers.band import Band
+from regscope.analysis.outliers.events import event_band
 from regscope.analysis.outliers.growth import local_band
 from regscope.analysis.outliers.spread import MEDIAN_TO_DEVIATION, robust_deviation, spread_of
+from regscope.analysis.sparse import is_sparse
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.arrays import Bools, Ints, union
 from regscope.base.lazy import lazy
@@ -73,7 +75,7 @@ class Without:
 
 def flag(sample: Sample, cutoff: float) -> Flags:
     actuals, count = sample.actuals, len(sample)
-    limits: Level | Band | None = local_band(sample, cutoff)
+    limits: Level | Band | None = (event_band if is_sparse(actuals) else local_band)(sample, cutoff)
     if isinstance(limits, Band):
         found = limits.candidates(sample)
     else:

@@ -23,6 +23,8 @@ MOST_DEVIATIONS_AVERAGED = 20
 LEAST_AGREEMENT = 0.5
 # How far predictions may outreach the actuals, and an end bin its neighbours, before they count as wild.
 LEEWAY = 1.5
+# Where this many events are expected, none at all happens by chance three times in ten thousand.
+EVENTS_NOT_MISSED, MOST_ZEROS = 8, 0.2
 
 
 def local_band(sample: Sample, cutoff: float) -> Band | None:
@@ -63,7 +65,7 @@ def local_band(sample: Sample, cutoff: float) -> Band | None:
     limits = cutoff * np.fmax(1, _deviations(rows, scaled)) * deviations
     centres = centres + lean * sizes
     low, high = centres - limits, centres + limits
-    if lowest > 0 and rows.actual.min() > 0:
+    if lowest > 0 and rows.actual.min() >= 0:
         # A wide band reaches below zero, where it would excuse any prediction for being too high.
         ratios = np.where(least, 0, _lowest_ratios(bins, 2 * cutoff))[[used[0], *used, used[-1]]]
         low = np.where(ratios > 0, np.maximum(low, np.minimum(sizes * (ratios - 1), centres - deviations)), low)
@@ -83,11 +85,15 @@ def _deviations(bins: Bins, distances: Floats) -> Floats:
     return np.asarray(robust_deviation(bins.medians(distances), bins.means(distances)))
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def _lowest_ratios(bins: Bins, deviations: float) -> Floats:
-    """Of actual to predicted, which must both be positive."""
-    logs = np.log(bins.actual) - np.log(bins.predicted)
+    """Of actual to predicted, which must be positive. 0 in a bin where an actual of zero is ordinary."""
+    logs, zeros = np.log(bins.actual) - np.log(bins.predicted), bins.actual == 0
     centres = bins.medians(logs)
-    return np.exp(centres - deviations * _deviations(bins, np.abs(logs - bins.repeated(centres))))
+    distances = np.where(zeros, 0, np.abs(logs - bins.repeated(centres)))
+    is_small_count = (bins.actual == np.floor(bins.actual)).all() & (bins.medians(bins.predicted) < EVENTS_NOT_MISSED)
+    is_ordinary = zeros.any() & (is_small_count | (bins.sums(zeros) > MOST_ZEROS * bins.counts))
+    return np.where(is_ordinary, 0, np.exp(centres - deviations * _deviations(bins, distances)))
 
 
 def _credible_range(sample: Sample, rows: Bins) -> tuple[float, float]:

@@ -39,14 +39,6 @@ class Suspects:
     def leader_without(self) -> str | None:
         return next(iter(ranking(self.without, self.metric)), None)
 
-    @property
-    def which(self) -> str:
-        return _which(self)
-
-    @property
-    def effect(self) -> str:
-        return _effect(self)
-
 
 def suspects(scoring: Scoring, metric: Metric) -> Suspects | None:
     actuals, samples = scoring.cohort.actuals, scoring.cohort.scored
@@ -101,16 +93,18 @@ def _share(sample: Sample, positions: Ints) -> float:
 
 def _findings(found: Suspects | None) -> Iterator[Finding]:
     if found is not None:
-        text = f"{found.which} {found.effect}".strip()
+        effect = effect_of_leaving_out(found.metric, found.scores, found.without, len(found.rows))
+        text = f"{_which(found)} {effect}".strip()
         yield Finding("suspect_rows", text, weight=100, severity="stop", chapter="outliers", rows=found.rows)
+
+
+def row_called(name: str, row: int) -> str:
+    return f"{shortened(name, LONGEST_NAME)} (row {row})" if name else f"row {row}"
 
 
 def _which(found: Suspects) -> str:
     count = len(found.rows)
-    named = [
-        f"{shortened(name, LONGEST_NAME)} (row {row})" if name else f"row {row}"
-        for name, row in zip(found.names, found.rows.tolist(), strict=True)
-    ]
+    named = list(map(row_called, found.names, found.rows.tolist()))
     values = [brief(value, 6) for value in np.unique(found.actuals).tolist()]
     actuals = listing(values) if len(values) <= 2 else f"{values[0]} to {values[-1]}"
     least, most = (percent(pick(found.shares.values())) for pick in (min, max))
@@ -121,17 +115,17 @@ def _which(found: Suspects) -> str:
     return f"Check {listing(named, MOST_NAMED)}: their actuals of {actuals} lie far outside the rest and hold {share}."
 
 
-def _effect(found: Suspects) -> str:
-    leader, metric = found.leader_without, found.metric
-    if leader is None:
+def effect_of_leaving_out(metric: Metric, whole: Mapping[str, Scores], rest: Mapping[str, Scores], count: int) -> str:
+    """What becomes of the leader and its score without so many rows."""
+    if (leader := next(iter(ranking(rest, metric)), None)) is None:
         return ""
-    before, after = (scores[leader][metric.key].value for scores in (found.scores, found.without))
+    before, after = (scores[leader][metric.key].value for scores in (whole, rest))
     shown, earlier = metric.show(after, 3), metric.show(before, 3)
     value = shown if before is None or shown == earlier else f"{shown}, not {earlier}"
-    without = f"Without {'it' if len(found.rows) == 1 else 'them'}"
-    if len(found.without) == 1:
+    without = f"Without {'it' if count == 1 else 'them'}"
+    if len(rest) == 1:
         return f"{without}, {metric.name} is {value}."
-    leads = "still leads" if ranking(found.scores, metric)[:1] == [leader] else "leads instead"
+    leads = "still leads" if ranking(whole, metric)[:1] == [leader] else "leads instead"
     return f"{without}, {leader} {leads}, and its {metric.name} is {value}."
 
 

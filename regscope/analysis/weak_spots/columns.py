@@ -117,7 +117,7 @@ def candidate_names(cohort: Cohort) -> list[str]:
             return True
         if field.is_id and plainly_distinct(view):
             return False
-        return not _is_categorical(view) or view.may_hold_categories(min(1_000, field.cells.count // 4))
+        return not is_categorical(view) or view.may_hold_categories(min(1_000, field.cells.count // 4))
 
     names = [name for name in dataset.spare_columns if name not in taken and describes(name)]
     if (order := dataset.roles.order) and set(dataset.time_columns) & set(names):
@@ -137,7 +137,7 @@ def searchable_columns(cohort: Cohort, names: list[str], positions: Ints) -> lis
     for name in names:
         checkpoint()
         view = dataset.view(name)
-        column = (_categories if _is_categorical(view) else _bins)(name, view, observations)
+        column = (_categories if is_categorical(view) else _bins)(name, view, observations)
         if column.codes.min() == column.codes.max():
             continue
         if name not in dataset.features and not view.is_calendar_part:
@@ -155,7 +155,7 @@ def searchable_columns(cohort: Cohort, names: list[str], positions: Ints) -> lis
     return [column for column in found if column.name not in made]
 
 
-def _is_categorical(view: ColumnView) -> bool:
+def is_categorical(view: ColumnView) -> bool:
     field = view.field
     numbered = field.is_id or vocabulary.names_a_unit(field.heading)
     return field.cells.kind == "text" or (field.cells.kind == "number" and numbered)

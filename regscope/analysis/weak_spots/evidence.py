@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from regscope.analysis.cohort import Cohort
+from regscope.analysis.sparse import is_sparse
 from regscope.analysis.uncertainty.file_order import unsorted_places
 from regscope.analysis.uncertainty.grouping import critical_value
 from regscope.base.arrays import Bools, Floats, Ints, bin_codes
@@ -24,6 +25,7 @@ MOST_RUNS = 200
 CHANCE = 0.003  # with which one candidate may pass by luck
 # What is large enough to matter: a ratio of errors, and a lean in usual errors.
 LEAST_RATIO, LEAST_LEAN = 1.3, 0.5
+LEAST_EXCESS = 0.2  # of a total over its prediction
 _SUBJECTS = frozenset({"subject", "patient", "participant", "person", "user", "customer", "cluster"})
 
 
@@ -37,6 +39,7 @@ class Evidence:
     groupings: list[tuple[Ints, float]]  # of rows that may depend on each other, each with the chance allowed
     strata: Floats  # the limits between sizes of prediction
     has_subjects: bool  # whether the clusters are such, so that no spot may single some out
+    expected: Floats | None = None  # for sparse actuals, whose totals are tested: each prediction over their mean
 
     def signal(self, kind: Kind) -> Floats:
         return self.size if kind == "larger" else self.lean if kind == "too_low" else -self.lean
@@ -49,7 +52,8 @@ class Evidence:
             return False
         shares = [weight * side / (weight @ side) for side in (inside, ~inside)]
         here, elsewhere = (float(share @ signal) for share in shares)
-        if here <= (LEAST_RATIO * elsewhere if kind == "larger" else max(elsewhere, 0) + LEAST_LEAN):
+        least = LEAST_LEAN if self.expected is None else LEAST_EXCESS * float(shares[0] @ self.expected[rows])
+        if here <= (LEAST_RATIO * elsewhere if kind == "larger" else max(elsewhere, 0) + least):
             return False
         effects = shares[0] * (signal - here) - shares[1] * (signal - elsewhere)
         for codes, chance in [(np.arange(len(self.size)), CHANCE), *self.groupings]:
@@ -76,7 +80,10 @@ def gather(cohort: Cohort, sample: Sample, independent: bool) -> Evidence | None
     weight = np.ones(count) if actuals.weight is None else actuals.weight[positions] / actuals.weight[positions].mean()
     usual, strata = _usual_errors(sample.predicted[positions], np.abs(errors))
     lean = np.clip(errors / usual, -CAP, CAP)
-    size = np.abs(lean)
+    size, expected = np.abs(lean), None
+    if is_sparse(actuals) and sample.extremes[0] >= 0 < sample.mean:
+        lean, expected = _excesses(actuals.values[positions], sample.predicted[positions], weight)
+        size = np.zeros(count)  # more events are larger errors too, and would say the same less plainly
     clusters = None if actuals.clusters is None else np.unique(actuals.clusters[positions], return_inverse=True)[1]
     if clusters is not None and not names_subjects(cohort) and _mostly_alike(clusters, lean, size):
         clusters = None
@@ -92,11 +99,20 @@ def gather(cohort: Cohort, sample: Sample, independent: bool) -> Evidence | None
     if clusters is None:
         # One of each two neighbouring runs, drawn by lot so that no rhythm in the file lines up with the halves.
         finding = (runs + random.integers(2, size=count)[runs // 2]) % 2 == 0
-        return Evidence(positions, weight, size, lean, finding, [(runs, CHANCE)], strata, has_subjects)
+        return Evidence(positions, weight, size, lean, finding, [(runs, CHANCE)], strata, has_subjects, expected)
     # Both halves live through the same times, so chance in time must be ruled out more firmly.
     finding = random.permutation(int(clusters.max()) + 1)[clusters] % 2 == 0
     in_time = [] if actuals.sequence is None else [(runs, CHANCE / 20)]
-    return Evidence(positions, weight, size, lean, finding, [(clusters, CHANCE), *in_time], strata, has_subjects)
+    return Evidence(
+        positions, weight, size, lean, finding, [(clusters, CHANCE), *in_time], strata, has_subjects, expected
+    )
+
+
+def _excesses(actual: Floats, predicted: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """Each actual's excess over its prediction, and that prediction, in mean predictions. Huge events are capped."""
+    capped = np.minimum(actual, np.quantile(actual[actual > 0], 0.99)) if actual.any() else actual
+    expected = predicted / (weight @ predicted / len(weight))
+    return capped / (weight @ capped / len(weight) or 1.0) - expected, expected
 
 
 def names_subjects(cohort: Cohort) -> bool:

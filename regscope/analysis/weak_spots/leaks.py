@@ -11,6 +11,7 @@ PROBED_ROWS = 1_000
 MOST_MODELS_PROBED = 30
 # Rank correlations. An honest feature may follow the actual closely, but hardly an error.
 LIKE_A_VALUE, LIKE_AN_ERROR = 0.999, 0.97
+LIKE_A_SIGN = 0.85
 MOST_BANDS, MOST_SUSPECTS = 30, 40
 _OUTPUTS = frozenset({"outlier", "outliers", "anomaly", "accuracy", "overpredicted", "underpredicted", "prob", "proba"})
 
@@ -43,7 +44,7 @@ class Leaks:
             keys += [predicted, *signed, *map(np.abs, signed)]
             bars += [LIKE_A_VALUE] + [LIKE_AN_ERROR] * 8
         table = np.nan_to_num(np.array(keys), posinf=0, neginf=0)
-        self._bars = np.array(bars)
+        self._bars, self._signs = np.array(bars), np.sign(table[3::9])
         self._ranks = np.array([_standard_ranks(key) for key in table])
         # A band of a prediction is left in: a category with a level of its own looks just the same.
         table = np.delete(table, np.s_[2::9], axis=0)
@@ -59,13 +60,16 @@ class Leaks:
         known = ~np.isnan(values)
         if np.count_nonzero(known) < 20 or len(np.unique(values[known])) <= 2:
             return False
+        # A weighted residual ranks the rows otherwise than the error does, but has its sign.
+        if abs(self._signs[:, known] @ np.sign(values[known])).max() > LIKE_A_SIGN * known.sum() and _straddles(values):
+            return True
         ranks = self._ranks
         if not known.all():
             ranks = ranks[:, known] - ranks[:, known].mean(axis=1, keepdims=True)
             ranks /= np.linalg.norm(ranks, axis=1, keepdims=True)
         return bool((np.abs(ranks @ _standard_ranks(values[known])) >= self._bars).any())
 
-    def is_banded(self, values: Floats) -> bool:
+    def is_banded(self, values: Floats, of_errors: bool = False) -> bool:
         """Whether each value takes one stretch of an actual or an error. Groups that lie far apart are no bands."""
         distinct, codes = np.unique(values[:: self._step], return_inverse=True)
         if not 2 <= len(distinct) <= MOST_BANDS:
@@ -73,7 +77,8 @@ class Leaks:
         changes = np.diff(codes[self._orders], axis=1) != 0
         counts, by_chance = changes.sum(axis=1), len(codes) - np.square(np.bincount(codes)).sum() / len(codes)
         few = counts <= min(2 * len(distinct) + 0.02 * by_chance, by_chance / 4)
-        return bool((few & ~(changes & self._leaps).any(axis=1)).any())
+        banded = few & ~(changes & self._leaps).any(axis=1)
+        return bool((banded[2::8] if of_errors else banded).any())  # those are each model's signed errors
 
     def made_with_the_actual(self, columns: dict[str, Floats]) -> set[str]:
         """Those that are the actual times, over, plus or minus another column, as revenue is units times price."""
@@ -93,6 +98,16 @@ class Leaks:
                 # The equation holds both ways round. The one that was worked out is the one that follows the actual.
                 found.add(names[at if ties[at] >= ties[other] else other])
         return found
+
+
+def is_an_outcome(cohort: Cohort, codes: Ints) -> bool:
+    """Whether the labels of the scored rows say on which side of a prediction the actual fell."""
+    with np.errstate(all="ignore"):
+        return Leaks(cohort, np.arange(len(codes))).is_banded(codes.astype(np.float64), of_errors=True)
+
+
+def _straddles(values: Floats) -> bool:
+    return bool(min((values > 0).mean(), (values < 0).mean()) > 0.15)
 
 
 def _standard_ranks(values: Floats) -> Floats:

@@ -6,16 +6,16 @@ from typing import Literal
 
 import numpy as np
 
-from regscope.analysis.weak_spots.evidence import Kind
+from regscope.analysis.weak_spots.evidence import LEAST_EXCESS, Kind
 from regscope.base.arrays import Bools, Floats, Ints, bin_codes
-from regscope.base.formatting import brief, listing
+from regscope.base.formatting import brief, listing, percent
 from regscope.data.selection.conditions import Beyond, Condition
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import score
 
-# What a ratio compares: mean errors, mean errors at the same size of prediction, or median errors.
-Basis = Literal["plain", "sized", "typical"]
+# What a ratio compares: mean errors, mean errors at the same size of prediction, median errors, or totals.
+Basis = Literal["plain", "sized", "typical", "total"]
 
 LEAST_RATIO_TOLD = 1.25
 LEAST_LEAN_SHARE = 0.4  # of the spot's mean absolute error
@@ -33,6 +33,7 @@ class Spot:
     elsewhere: Scores
     amount: float  # a ratio of errors, or the size of the lean
     basis: Basis
+    way: str = ""  # of larger errors: "too low" or "too high", where most lie on one side
 
     @property
     def where(self) -> str:
@@ -48,15 +49,18 @@ class Spot:
     @property
     def finding(self) -> str:
         """What the model does there."""
+        if self.basis == "total":
+            more = "more" if self.kind == "too_low" else "less"
+            return f"is {self.kind.replace('_', ' ')}, with {percent(self.amount)} {more} than predicted,"
         if self.kind != "larger":
             lean = f"{brief(self.amount)} {self.kind.replace('_', ' ')}"
             return f"is typically {lean}" if self.basis == "typical" else f"is {lean} on average"
         if not self.amount < 1e6:
             return "makes nearly all its errors"
         times = "twice" if brief(self.amount, 2) == "2" else f"{brief(self.amount, 2)} times"
-        if self.basis == "sized":
-            return f"errs {times} as much as on other predictions of that size"
-        return f"{'typically errs' if self.basis == 'typical' else 'errs'} {times} as much"
+        beside = " as on other predictions of that size" if self.basis == "sized" else ""
+        way = f", mostly {self.way}," if self.way else ""
+        return f"{'typically errs' if self.basis == 'typical' else 'errs'} {times} as much{beside}{way}"
 
     @property
     def sentence(self) -> str:
@@ -64,8 +68,8 @@ class Spot:
 
 
 class Measurer:
-    def __init__(self, sample: Sample, strata: Floats) -> None:
-        self._sample, self._count = sample, len(strata) + 1
+    def __init__(self, sample: Sample, strata: Floats, by_totals: bool = False) -> None:
+        self._sample, self._count, self._by_totals = sample, len(strata) + 1, by_totals
         self._sizes = sample.actuals.weighted(sample.absolute_errors())
         self._strata = bin_codes(sample.predicted, strata)
         self._totals = self._by_stratum(slice(None))
@@ -81,11 +85,16 @@ class Measurer:
         if not 0 < here.actuals.total_weight < sample.actuals.total_weight:
             return None
         rest = sample.take(np.flatnonzero(~mask))
+        scores, lean = (score(here, [metric]), score(rest, [metric])), here.actuals.mean_of(here.errors())
+        if self._by_totals:
+            excess = (lean if kind == "too_low" else -lean) / here.mean if here.mean else 0
+            spot = Spot(sample.name, kind, conditions, here.actuals.rows, *scores, excess, "total")
+            return spot if excess >= LEAST_EXCESS else None
         sums = self._by_stratum(inside)
         (own, weight), (other, other_weight) = sums.sum(axis=1), (self._totals - sums).sum(axis=1)
         wild = len(inside) > 50 and self._sizes[inside].max() > WILD_SHARE * own
         basis: Basis = "plain"
-        if kind == "larger" and not wild and abs(lean := here.actuals.mean_of(here.errors())) > ALL_LEAN * own / weight:
+        if kind == "larger" and not wild and abs(lean) > ALL_LEAN * own / weight:
             kind = "too_low" if lean > 0 else "too_high"
         if kind == "larger":
             amount, sized = (own / weight) / (other / other_weight), own / (sums[1] @ self._usual(sums))
@@ -95,15 +104,14 @@ class Measurer:
                 amount, basis = np.divide(here.median_absolute_error, rest.median_absolute_error), "typical"
             holds = amount >= LEAST_RATIO_TOLD
         else:
-            amount, size = here.actuals.mean_of(here.errors()), own / weight
+            amount, size = lean, own / weight
             if wild:
                 amount, size, basis = here.error_bracket(0.5, 0.5, True).median, here.median_absolute_error, "typical"
             amount = amount if kind == "too_low" else -amount
             holds = amount > LEAST_LEAN_SHARE * size
-        if not holds:
-            return None
-        scores = score(here, [metric]), score(rest, [metric])
-        return Spot(sample.name, kind, conditions, here.actuals.rows, *scores, float(amount), basis)
+        way = "" if wild or abs(lean) <= LEAST_LEAN_SHARE * own / weight else "too low" if lean > 0 else "too high"
+        spot = Spot(sample.name, kind, conditions, here.actuals.rows, *scores, float(amount), basis, way)
+        return spot if holds else None
 
     def _by_stratum(self, rows: slice | Ints) -> Floats:
         """The sums of absolute errors, and of weights."""

@@ -73,7 +73,7 @@ def _spots(
             conditions = [condition for term in terms for condition in term.conditions()]
             if any(_overlap(inside, other) for other in taken) or not _reads_back(conditions, cohort.dataset):
                 continue
-            measurer = measurer or Measurer(sample, evidence.strata)
+            measurer = measurer or Measurer(sample, evidence.strata, evidence.expected is not None)
             mask = cohort.of_scored(np.logical_and.reduce([own.mask(cohort.dataset) for own in conditions]))
             if spot := measurer.spot(candidate.kind, conditions, mask, metric):
                 yield spot

@@ -209,7 +209,7 @@ class Dataset:
         """As in "K7077" or "A, York, 2025-01-06". Empty for a row that has only its number."""
         positions = np.searchsorted(self.rows, rows)
         columns = [self.cells(name, positions) for name in self.naming_columns]
-        return [", ".join(filter(None, (cells[at].strip() for cells in columns))) for at in range(len(rows))]
+        return [", ".join(filter(None, {cells[at].strip(): 0 for cells in columns})) for at in range(len(rows))]
 
     def series_names(self, rows: Ints) -> list[str]:
         """As in "A, York", for the series of each of these rows."""

@@ -17,6 +17,8 @@ ROWS_THAT_SHOW_A_SEASON, FEWEST_SEASONAL_PAIRS = 5_000, 10
 # A season shows where the actuals a season back miss by less than this share of what the latest ones do.
 SEASONAL_SHARE = 0.9
 
+DAY = 86_400
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -153,6 +155,14 @@ class Timeline:
 
         for_spans(find, self.observations if len(keys) else 0)
         return entries
+
+    @lazy
+    def steps_in_a_day(self) -> int:
+        """1 unless the steps divide a day, and the series last some days."""
+        if not (self.are_dates and self.steps.is_regular):
+            return 1
+        seconds, steps = (np.nanmax(values) - np.nanmin(values) for values in (self.clock, self.steps.of_row))
+        return max(1, round(DAY * steps / seconds)) if seconds >= 3 * DAY else 1
 
     @lazy
     def evident_season(self) -> int | None:

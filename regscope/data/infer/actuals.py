@@ -13,6 +13,8 @@ from regscope.data.infer.profile import Profiles
 from regscope.data.infer.range_names import core
 from regscope.data.infer.range_owners import ends_and_centres
 from regscope.data.infer.similarity import similarity
+from regscope.data.name_table import words_for
+from regscope.data.names import fold
 from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, is_by_product, names_a_model, says_predicted, stem
 
@@ -56,6 +58,9 @@ class ActualRules:
                 raise ask("actual", _QUESTION, sorted(fields, key=self._is_mostly_empty), self._pool)
         catalog = self._profiles.catalog
         if len(sole := self._left_over()) == 1 and (self._models or for_fit or len(catalog.tables) > 1):
+            near = [field for field in self._pool if self._models and self._profiles.is_near(field, self._models[0])]
+            if near and self._profiles.similarity(sole[0], self._models[0]) == "unlike":
+                raise ask("actual", _QUESTION, self._nearest_first(near, self._models), self._pool)
             return sole[0], "no other column of numbers is left"
         hinted = [field for field in self._pool if self._ranks[field]]
         models = self._models or [field for field in self._rivals if vocabulary.hints_predicted(field.heading)]
@@ -68,6 +73,11 @@ class ActualRules:
     def _question(self, likely: Sequence[Field], models: Sequence[Field], for_fit: bool) -> InputError:
         pool = self._pool or self._own
         if (models and not for_fit) or self._profiles.catalog.truth or (pool and not pool[0].heading):
+            # Among several models, the others follow the first more closely than the actual does.
+            amounts = [
+                field for field in self._pool if self._ranks[field] or fold(field.heading) in words_for("amount")
+            ]
+            likely = [field for field in likely if field in amounts] or amounts or likely
             return ask("actual", _QUESTION, self._nearest_first(likely, models), self._nearest_first(pool, models))
         hinted = [field for field in self._pool if self._ranks[field]]
         likely = hinted or self._followed_by_all() or likeliest_actual(self._profiles, pool)
@@ -148,6 +158,7 @@ class ActualRules:
             and not (vocabulary.names_a_lag(field.heading) or _is_bound(field))
             and any(near(field, model) for model in models[:5])
         ]
+        followed = [field for field in followed if field in hinted or not names_a_model(field.heading)]
         unplanned = [field for field in followed if not _rivals_a_forecast(field.heading)]
         return [field for field in followed if field in hinted] or unplanned or followed
 
@@ -167,7 +178,7 @@ class ActualRules:
     def _nearest_first(self, fields: Sequence[Field], models: Sequence[Field]) -> list[Field]:
         def remoteness(field: Field) -> tuple[bool, bool, float]:
             distance = self._profiles.distance(field, models[0]) if models else 0
-            return field in models, vocabulary.names_a_feature(field.heading), distance
+            return field in models or names_a_model(field.heading), vocabulary.names_a_feature(field.heading), distance
 
         return sorted(fields, key=remoteness)
 

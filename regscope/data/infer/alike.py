@@ -15,6 +15,7 @@ _BY_CHANCE = 1e-4
 _FEWEST_REPEATED_VALUES = 20
 _MOST_MODELS = 5
 _MOST_TIED = 0.9
+_SMOOTH_SHARE = 0.3  # of the groups' differences beyond chance that is left between neighbours
 
 
 def agree(codes: Ints, values: Ints) -> bool:
@@ -74,6 +75,15 @@ class Errors:
         inflations = 1 + np.maximum(explained / between * (len(codes) - 1) - 1, 0) * self._scale
         width = float(stdtrit(between, 0.975)) * math.sqrt(inflations[: self._deciding].max())
         return Likeness(chance, float(inflations.max()), width)
+
+    def are_smooth(self, codes: Ints) -> bool:
+        """Whether groups with neighbouring codes err alike, as along a measurement. Subjects each go their own way."""
+        sizes = np.bincount(codes)
+        measure = max(self._measures, key=lambda values: (np.bincount(codes, values) ** 2 / sizes).sum())
+        means = np.bincount(codes, measure) / sizes
+        noise = np.square(measure - means[codes]).sum() / max(len(codes) - len(sizes), 1) / sizes
+        roughness = np.mean(np.square(np.diff(means, 2)) / np.convolve(noise, [1, 4, 1], "valid"))
+        return bool(roughness < _SMOOTH_SHARE * np.mean(means**2 / noise) + 1 - _SMOOTH_SHARE)
 
 
 def _ranked(measures: Sequence[Floats]) -> list[Floats]:

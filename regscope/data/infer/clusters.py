@@ -91,7 +91,15 @@ class _Search:
             likeness = errors.likeness(codes)
             if likeness.chance * len(groups) < _FALSE_ALARMS and likeness.inflation >= _LEAST_INFLATION:
                 widths[name] = likeness.width
+        for name in filter(self._is_a_number, [*widths]):
+            # A subject's weight errs alike through the subject, and a floor area through a misfit along it.
+            if (named is not None and determines(named, self._columns[name], 1)) or errors.are_smooth(groups[name]):
+                del widths[name]
         return max(widths, key=widths.__getitem__, default=None)
+
+    def _is_a_number(self, name: str) -> bool:
+        field = self._dataset.views[name].field if name else None
+        return field is not None and field.cells.kind == "number" and not (field.is_id or vocabulary.names_a_unit(name))
 
     def _named(self) -> Ints | None:
         """The codes of the column that was taken for its name, unless it has one group or labels folds."""

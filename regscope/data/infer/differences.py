@@ -1,11 +1,12 @@
 """What values alone tell of a pair of columns: that a third holds their difference, and which is the prediction."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
 from regscope.base.arrays import Floats
+from regscope.data import vocabulary
 from regscope.data.infer.profile import Profiles
 from regscope.data.tables.fields import Field
 
@@ -26,7 +27,8 @@ def error_columns(profiles: Profiles, actual: Field, fields: Sequence[Field]) ->
                 continue
             forms = np.abs([miss, miss**2, miss / truth, 100 * miss / truth])
             holds = np.any([_equal(sizes, form) for form in forms], axis=0)
-            if others := [other for other, does in zip(fields, holds, strict=True) if does and other is not field]:
+            others = [f for f in compress(fields, holds) if f is not field and not _is_named_a_prediction(f)]
+            if others and not vocabulary.names_an_error(field.heading, actual.heading):
                 errors[field] = others
     # The miss itself also differs from the actual by the prediction. The nearer of the two is the prediction.
     return {
@@ -34,6 +36,10 @@ def error_columns(profiles: Profiles, actual: Field, fields: Sequence[Field]) ->
         for field, others in errors.items()
         if not any(field in errors.get(other, ()) and _is_nearer(profiles, actual, other, field) for other in others)
     }
+
+
+def _is_named_a_prediction(field: Field) -> bool:
+    return vocabulary.says_predicted(field.heading) and not vocabulary.is_by_product(field.heading)
 
 
 def _is_nearer(profiles: Profiles, actual: Field, field: Field, rival: Field) -> bool:

@@ -39,7 +39,7 @@ class JoinRules:
         roles, main = self._roles, self._catalog.within(0)
         if roles.by_position:
             return chosen(JoinOn(model_columns=tuple(field.name for field in self._models)))
-        keys = [self._named_key(name) for name in roles.keys or ()] or self._guess()
+        keys = [self._named_key(name) for name in roles.keys or ()] or self._beyond_doubt(self._guess())
         step = JoinOn(
             tuple(tuple(field.own_name for field in key) for key in keys),
             tuple(field.name for field in self._vantages),
@@ -121,6 +121,25 @@ class JoinRules:
         if attempts and attempts[0][0][0].is_id:
             return attempts[0]  # plainly the key, so its repeats or mismatches are the thing to report
         raise self._question(shared)
+
+    def _beyond_doubt(self, keys: list[Key]) -> list[Key]:
+        """Dates that only their values pair may as well be the days on which the forecasts were made."""
+        for key in (key for key in keys if _is_a_target_date(key[0]) and fold(key[0].heading) != fold(key[1].heading)):
+            dates = same_labels(key[1], [field for field in self._catalog.within(0) if _is_a_target_date(field)])
+            if len(dates) > 1 and len(self._places) == 2:
+                dates.sort(key=lambda field: -np.nanmean(field.cells.values()))
+                choices = [f"{field.own_name}={key[1].own_name}" for field in dates]
+                others = [
+                    "=".join(dict.fromkeys(f.own_name for f in other)) for other in keys if other[1] is not key[1]
+                ]
+                raise Question(
+                    f"Both {listing(field.name for field in dates)} match {key[1].name}. Which columns match the rows?",
+                    f"Name each with --key, as in --key {choices[0]}.",
+                    "keys",
+                    [*choices, *others],
+                    best=[choices[0], *others],
+                )
+        return keys
 
     def _is_key(self, keys: Sequence[Key], has_the_time: bool) -> bool:
         """Forecasts share an actual only if it is the actual of their date."""

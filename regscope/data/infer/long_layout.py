@@ -191,6 +191,9 @@ def _key_attempts(marks: Sequence[Field], free: Sequence[Field], taken: Collecti
     yield base
     labels = [field for field in texts if field not in base and not names_a_setting(field)]
     yield from ([*base, label] for label in labels[:4])
+    # Of two ids, one may number the models, as that of a submission does.
+    ids = [field for field in marks if field.is_id and not field.counts_rows]
+    yield from ([field for field in base if field is not left_out] for left_out in (ids[:4] if ids[1:] else ()))
 
 
 def _has_few_values(field: Field) -> bool:

@@ -101,7 +101,7 @@ class ModelRules:
             rules = PivotRules(self._builder, plan, layout, actual, predicted, is_given or self._files_are_models)
             if (step := rules.infer()) is None and rules.rows.model_count > 1:
                 text = f"Rows do not repeat for each {layout.columns[0].name}, so all of them are scored together."
-                findings.append(Finding("models_pooled", text))
+                findings.append(Finding("models_pooled", text, severity="check"))
         if step is None:
             pooled = tuple(field.name for field in layout.columns[:1])
             return plan.decide(

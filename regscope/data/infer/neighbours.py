@@ -25,7 +25,8 @@ def unnamed_rivals(
 
     between = [field for field in pool[places[0] : places[-1]] if field not in models]
     is_one_run = 2 * sum(profiles.similarity(actual, field) != "unlike" for field in between) > len(between)
-    if not is_one_run or _stands_between(actual, pool[places[0]], pool[places[-1]]):
+    inputs = [field for field in between if vocabulary.names_a_feature(field.heading, actual.heading)]
+    if not is_one_run or 2 * len(inputs) >= len(between) or _stands_between(actual, pool[places[0]], pool[places[-1]]):
         between = []
     rivals = dict.fromkeys(between, "it stands among the models")
     rivals |= dict.fromkeys(takewhile(comes_close, pool[places[-1] + 1 :]), "it follows the models, and comes as close")
@@ -37,6 +38,13 @@ def unnamed_rivals(
         for field, reason in rivals.items()
         if vocabulary.actual_rank(field.heading) < 2 and not vocabulary.names_a_lag(field.heading)
     }
+
+
+def across_the_actual(actual: Field, field: Field, models: Sequence[Field]) -> bool:
+    """Whether the actual parts this column from every one of the models, as it parts a frame's features from them."""
+    return bool(models) and all(
+        _stands_between(actual, field, model) or _stands_between(actual, model, field) for model in models
+    )
 
 
 def _stands_between(field: Field, first: Field, last: Field) -> bool:

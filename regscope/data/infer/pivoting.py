@@ -93,6 +93,14 @@ class PivotRules:
         are_files = self._layout.columns[-1].own_name == self._catalog.tables[0].file_column
         # Among sorted or mostly equal actuals, rows may have changed places unseen.
         is_telling = sizes[0] >= 20 and chance_of_agreeing(actuals) < 0.1 and not _is_sorted(actuals[: sizes[0]])
+        ids = (
+            field.categories.codes[:-1][codes >= 0]
+            for field in self._candidates
+            if field.is_id and not field.counts_rows
+        )
+        is_telling = is_telling or any(
+            chance_of_agreeing(id_) < 0.1 and determines(codes[codes >= 0], id_, 1) for id_ in ids
+        )
         return (are_files or is_telling) and determines(codes[codes >= 0], actuals, 0.9 if are_files else 1)
 
     def _share_actuals(self) -> bool:

@@ -136,7 +136,13 @@ def _unused_weights(views: Sequence[ColumnView]) -> Iterator[Finding]:
             weights, name = view.take(view.field.numbers(ask=False)), view.field.name
             if 0 <= np.fmin.reduce(weights) < np.fmax.reduce(weights):
                 text = f"{name} looks like a column of weights, but every row counts the same here."
-                yield Finding("weights_unused", text, remedy=Remedy(f"Weight by {name}", "weight_by", name), weight=55)
+                yield Finding(
+                    "weights_unused",
+                    text,
+                    remedy=Remedy(f"Weight by {name}", "weight_by", name),
+                    weight=55,
+                    severity="check",
+                )
 
 
 def _named_clusters(dataset: Dataset, free: Sequence[ColumnView]) -> Decision[str]:
@@ -151,7 +157,11 @@ def _with_passed_over(plan: Plan) -> Plan:
     predicted, roles = plan.decisions["predicted"], plan.roles
     busy = {*predicted.value, *plan.ranges.value.columns, roles.actual}
     unscored = {name: reason for name, reason in predicted.by_column.items() if name not in busy}
-    findings = (Finding("columns_passed_over", f"Not scored: {with_reasons(unscored, 20)}."),) if unscored else ()
+    findings = (
+        (Finding("columns_passed_over", f"Not scored: {with_reasons(unscored, 20)}.", severity="check"),)
+        if unscored
+        else ()
+    )
     return plan.decide(predicted=replace(predicted, findings=findings))
 
 

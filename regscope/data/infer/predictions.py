@@ -1,5 +1,6 @@
 """Which columns of one table predict the actual, and why each of the others is left out."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import filterfalse
@@ -7,9 +8,10 @@ from itertools import filterfalse
 from regscope.data import vocabulary
 from regscope.data.infer.asking import ask
 from regscope.data.infer.differences import error_columns
-from regscope.data.infer.neighbours import is_in_a_side_table, unnamed_rivals
+from regscope.data.infer.neighbours import across_the_actual, is_in_a_side_table, unnamed_rivals
 from regscope.data.infer.profile import Profiles
 from regscope.data.infer.range_owners import ends_and_centres, spare_medians
+from regscope.data.name_table import words_for
 from regscope.data.tables.fields import Field
 from regscope.data.vocabulary import actual_rank, names_a_model, says_predicted, stem
 
@@ -29,6 +31,8 @@ class PredictionRules:
         self._medians = spare_medians(self._columns)
         self._ends, self._centres = ends_and_centres(self._columns)
         self.errors = error_columns(profiles, actual, self._columns)
+        errors = (field.heading for field in self._columns if vocabulary.names_an_error(field.heading, actual.heading))
+        self._erring = {vocabulary.words(name) - {"error"} for name in errors}  # by the words of their names
         self._stem = stem(actual.heading)
         self._quantities = {
             stem(field.heading): field
@@ -81,7 +85,8 @@ class PredictionRules:
             return False
         if self._is_by_product(field) or field in self._ends:
             return self._like(field) == "follows" or (self._is_bound(field) and self._is_near(field))
-        if self._is_near(field) or says_predicted(field.heading) or vocabulary.is_only_a_model(field.heading):
+        is_named = says_predicted(field.heading) or vocabulary.is_only_a_model(field.heading)
+        if is_named or self._is_near(field) or vocabulary.words(field.heading) in self._erring - {frozenset()}:
             return True
         # Among models that no name marks as predictions, a weak one looks like any column on the actual's scale.
         return unmarked and self._like(field) == "same_scale" and not self._is_feature(field)
@@ -105,9 +110,9 @@ class PredictionRules:
     def _is_by_product(self, field: Field) -> bool:
         """xgb_mae may be an error, or a model that was trained on that loss: its values tell."""
         name, ours = field.heading, self._actual.heading
-        if any(field in errors for errors in self.errors.values()):
+        if vocabulary.is_saved_diagnostic(name) or any(field in errors for errors in self.errors.values()):
             return True
-        if not vocabulary.is_by_product(name, ours):
+        if not vocabulary.is_by_product(name, ours) or self._has_an_error_column(field):
             return False
         if self._is_bound(field) or vocabulary.names_an_error(name, ours):
             return True
@@ -137,7 +142,8 @@ class PredictionRules:
     def _is_about_a_prediction(self, field: Field) -> bool:
         name, ours = field.heading, self._actual.heading
         suspect = vocabulary.describes_a_prediction(name, ours) or vocabulary.is_of_another_split(name, ours)
-        return says_predicted(name) and suspect and not self._is_near(field)
+        is_worked_out = bool(re.search(r" [-−*/] |[²^]", name)) and self._like(field) == "unlike"  # ŷ − ȳ
+        return says_predicted(name) and (suspect or is_worked_out) and not self._is_near(field)
 
     def _said(self) -> list[Field]:
         return [field for field in self.pool if says_predicted(field.heading)]
@@ -159,7 +165,9 @@ class PredictionRules:
         if said:
             return {field: why for field, why in reasons.items() if self._stands_beside(said, field, why)}
         if by_reason[_MODEL] or by_reason[_HINTED]:
-            return {field: why for field, why in reasons.items() if why != _SIMILAR}
+            named = [*by_reason[_MODEL], *by_reason[_HINTED]]
+            apart = [field for field in by_reason[_TRACKING] if across_the_actual(self._actual, field, named)]
+            return {field: why for field, why in reasons.items() if why != _SIMILAR and field not in apart}
         if expected and len(only := list(filterfalse(self._is_feature, rest)) or self.pool) == 1:
             return {only[0]: "the only column that can be one"}
         return dict.fromkeys(self._by_values(by_reason[_TRACKING], by_reason[_SIMILAR], expected), _TRACKING)
@@ -197,7 +205,7 @@ class PredictionRules:
                 f"Which columns hold predictions of {self._actual.name}?",
                 likely,
                 self.pool,
-                tracking if rank < 3 or any(self._like(field) == "follows" for field in tracking) else likely,
+                tracking if rank < 4 or any(self._like(field) == "follows" for field in tracking) else likely,
             )
         return []
 
@@ -209,8 +217,8 @@ class PredictionRules:
         return (vocabulary.fold(self._actual.heading), vocabulary.fold(field.heading)) == ("truth", "response")
 
     def _is_twin(self, field: Field) -> bool:
-        """flow beside flow (observed)."""
-        return bool(self._stem) and stem(field.heading) == self._stem
+        """flow or mod_flow beside flow (observed)."""
+        return bool(self._stem) and stem(field.heading) - (words_for("perhaps predicted") - self._stem) == self._stem
 
     def _is_model(self, field: Field, any_said: bool) -> bool:
         if field.own_name in self._bounded:
@@ -218,11 +226,16 @@ class PredictionRules:
         is_plausible = self._is_near(field) if any_said else self._like(field) != "unlike"
         if field in self._centres and is_plausible and not self._is_feature(field):  # Prophet's trend has bounds too
             return True
-        if any(vocabulary.names_an_error(error.heading, self._actual.heading) for error in self.errors.get(field, ())):
+        if self._has_an_error_column(field):
             return True
         if not names_a_model(field.heading) or field.cells.kind != "number":
             return False
         return self._like(field) != "unlike" or (not any_said and vocabulary.is_only_a_model(field.heading))
+
+    def _has_an_error_column(self, field: Field) -> bool:
+        """One that is named as an error and holds its misses or, where it follows the actual, is named after it."""
+        named = (vocabulary.names_an_error(error.heading, self._actual.heading) for error in self.errors.get(field, ()))
+        return any(named) or (vocabulary.words(field.heading) in self._erring and self._like(field) == "follows")
 
     def _is_hinted(self, field: Field) -> bool:
         hinted = vocabulary.hints_predicted(field.heading) or self._is_twin(field)

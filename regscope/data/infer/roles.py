@@ -169,6 +169,8 @@ class RoleRules:
         refuse_bare_quantiles(self._profiles, actual, free)
         erring = error_columns(self._profiles, actual, free)
         signs = [field for field in free if vocabulary.names_an_error(field.heading, actual.heading)]
+        if said := [field for field in free if vocabulary.says_predicted(field.heading) and field not in signs]:
+            raise ask("predicted", f"Which columns hold predictions of {actual.name}?", said, free)
         signs += [error for errors in erring.values() for error in errors]
         alike = [f for f in free if f not in signs and self._profiles.similarity(actual, f) != "unlike"]
         if twins := [f for f in free if vocabulary.differ_by_a_role(actual.heading, f.heading)]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -18,8 +19,10 @@ from regscope.data.tables.keys import data_rows
 from regscope.data.tables.table import Table
 
 _PLAINLY, _PERHAPS = words_for("draw"), words_for("perhaps draw")
-# Darts writes sales_s0.
-_DRAW = re.compile(rf"(?:(.*?)[ _.-]+)?(?:{'|'.join(sorted(_PLAINLY | _PERHAPS))}|y_rep|(?<=_)s)[ _.\[-]?\d+\]?")
+# Darts writes sales_s0, and weather services p01.
+_DRAW = re.compile(
+    rf"(?:(.*?)[ _.-]+)?(?:{'|'.join(sorted(_PLAINLY | _PERHAPS))}|y_rep|(?<=_)s|p(?=\d\d))[ _.\[-]?\d+\]?"
+)
 _FEWEST_ACROSS = 10
 _MARKERS = words_for("no observation")
 
@@ -27,7 +30,7 @@ _MARKERS = words_for("no observation")
 def draw_column(table: Table) -> tuple[str, int]:
     """The column that may number draws, and the fewest that it takes: a sample is more often a specimen."""
     for name in table.cells:
-        word = re.sub(r"^ensemble(?=.)|(id|no|nr|num|number|index|idx)$", "", letters(name))
+        word = re.sub(r"^ensemble(?=.)|(id|no|nr|num|number|index|idx)$", "", letters(name)) or letters(name)
         if word in _PLAINLY | _PERHAPS:
             return name, 3 if word in _PLAINLY else 20
     return "", 0
@@ -92,6 +95,10 @@ def other_events(table: Table) -> SetAside | None:
     if observed and (markers := [numeric[name] for name in sorted(_MARKERS & numeric.keys())]):
         formula = " + ".join(f"({marker} != 0)" for marker in markers) if markers[1:] else f"{markers[0]} != 0"
         return SetAside("events", "the row is marked as no observation", formula=formula)
+    for dose, level in product(numeric.keys() & words_for("dose"), numeric.keys() & words_for("concentration")):
+        doses, levels = (table.cells[numeric[name].strip("`")].values() for name in (dose, level))
+        if 0 < np.count_nonzero(doses > 0) < len(doses) and not np.nan_to_num(levels[doses > 0]).any():
+            return SetAside("events", "the row is a dose, with no observation", formula=f"{numeric[dose]} > 0")
     if observed and "res" in numeric:
         formula = f"abs({observed}) + abs({numeric['res']}) == 0"
         return SetAside("events", "the row has neither an observation nor a residual, like a dose", formula=formula)

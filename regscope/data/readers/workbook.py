@@ -26,7 +26,7 @@ from regscope.data.values.numerals import is_number, spell
 
 _BYTES_PER_CELL = 100
 _ROWS_JUDGED = 60
-_BOTH_ROLES = 3
+_BOTH_ROLES, _ROWS_OF_TITLES = 3, 15
 
 
 def read_workbook(source: Source, path: Path, most: int | None) -> RawTable:
@@ -123,7 +123,7 @@ def _choose(
     titles = [title for title in sheets if title in shown] or sheets
     if len(titles) == 1:
         return titles[0], *package.load(titles[0]), []
-    promises: dict[str, tuple[bool, int, int]] = {}
+    promises: dict[str, tuple[bool, int, bool, int]] = {}
     loaded = ((title, *package.load(title)) for title in titles)
     best = max(loaded, key=lambda entry: promises.setdefault(entry[0], _promise(entry[1])))
     return *best, [title for title in titles if title != best[0] and promises[title][1] == _BOTH_ROLES]
@@ -135,18 +135,18 @@ def _other_sheets(title: str, rivals: Sequence[str]) -> Iterator[Finding]:
         yield Finding("other_sheets", text, weight=60, severity="check")
 
 
-def _promise(sheet: Any) -> tuple[bool, int, int]:
-    """Ranks sheets: one with numbers, then with the names of actuals and predictions, then the longest."""
+def _promise(sheet: Any) -> tuple[bool, int, bool, int]:
+    """Ranks sheets: by having numbers, the names of actuals and predictions, those near the top, and by length."""
     rows = _texts(sheet.to_python(nrows=_ROWS_JUDGED))
     counts = [sum(map(is_number, row)) for row in rows]
-    roles = 0
+    best = 0, False
     for index, row in enumerate(rows[:-1]):
         if max(counts[index + 1 : index + 4]) >= 2 > counts[index]:
             actual = any(vocabulary.actual_rank(cell) for cell in row)
             predicted = any(vocabulary.says_predicted(cell) or vocabulary.names_a_model(cell) for cell in row)
             has_errors = any(vocabulary.names_an_error(cell, "") for cell in row)
-            roles = max(roles, (actual or (predicted and has_errors)) + 2 * predicted)
-    return max(counts, default=0) >= 2, roles, sheet.height if any(counts) else 0
+            best = max(best, ((actual or (predicted and has_errors)) + 2 * predicted, index < _ROWS_OF_TITLES))
+    return max(counts, default=0) >= 2, best[0], best[0] > 0 and best[1], sheet.height if any(counts) else 0
 
 
 def _rows(source: Source, sheet: Any, most: int | None) -> list[list[Any]]:

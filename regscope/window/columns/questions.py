@@ -81,6 +81,8 @@ def _wording(question: Question) -> tuple[str, str]:
     detail, _, asked = before.rpartition(". ")
     if question.topic in WITH_NO_BEST:
         asked = WITH_NO_BEST[question.topic][0].removesuffix("?")
+    if question.topic == "predicted" and not detail:
+        detail = "Untick all to fit a line instead"
     return f"{asked}?", detail and f"{detail}."
 
 

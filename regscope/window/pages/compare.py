@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
+from regscope.analysis.benchmark import BUILT_IN, NAIVE_NAME
 from regscope.analysis.cohort import model_called
 from regscope.analysis.outliers.curves import CURVES
 from regscope.analysis.requirements import REQUIREMENTS
@@ -46,13 +47,21 @@ class ComparePage(Page):
         self.versus = GridCard(session, most_lines=8, titled=False)
         self.incumbent.setToolTip("The model to beat")
         self.choosing = frame(row(label("Incumbent", "title"), self.incumbent))
+        self.benchmark = Picker("Benchmark", lambda name: session.edit(benchmark=name), 12, "What the best must beat")
         self.required = QLineEdit(placeholderText="such as  mae <= 300, r2 >= 0.8")
         self.required.setAccessibleName("Requirements")
         self.required.editingFinished.connect(self._require)
         self.requirements = GridCard(session, most_lines=8, titled=False)
         for plot in (self.duel, self.rec):
             plot.canvas.setMinimumHeight(220)
-        asking = row(label("Requirements", "title"), (self.required, 1), self.choosing, spacing=12)
+        asking = row(
+            label("Requirements", "title"),
+            (self.required, 1),
+            self.choosing,
+            label("Benchmark", "title"),
+            self.benchmark,
+            spacing=12,
+        )
         asking.setContentsMargins(14, 6, 12, 6)
         self.lay_out(
             column(
@@ -74,6 +83,9 @@ class ComparePage(Page):
         chosen = model_called(versus, result.models) or versus
         self.incumbent.fill([("None", ""), *named(filter(None, dict.fromkeys((*result.models, chosen))))], chosen)
         self.choosing.setVisible(len(result.models) > 1 or bool(versus))
+        built_in = [name for name in BUILT_IN if name != NAIVE_NAME or result.dataset.forecast]
+        benchmarks = dict.fromkeys(filter(None, (*built_in, *result.models, self.session.spec.benchmark)))
+        self.benchmark.fill([("Automatic", ""), *named(benchmarks)], self.session.spec.benchmark)
         if not self.required.isModified():
             self.required.setText(", ".join(self.session.spec.requirements))
 

@@ -5,26 +5,24 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from regscope.analysis.outliers.suspects import SUSPECTS
 from regscope.analysis.uncertainty.comparison import (
     COMPARISON,
 )
 from regscope.base.arrays import Ints
 from regscope.base.findings import Finding, Remedy
-from regscope.base.formatting import shortened
+from regscope.base.formatting import counted, shortened
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.chapters.headline import caveat, headline
 from regscope.chapters.names import ShortNames
 from regscope.chapters.summary import merged_findings
-from regscope.qt.literal import label
+from regscope.qt.literal import label, no_mnemonic
 from regscope.study.result import Result
 from regscope.window.sidebar.data import choose_models
 from regscope.window.sidebar.ledger import keep_coded_values, keep_visible_rows
 from regscope.window.state.session import Session
-from regscope.window.widgets.layouts import button, column, empty, frame, row
+from regscope.window.widgets.layouts import STRETCH, button, column, empty, frame, row
 
 FINDINGS_AT_FIRST = 3
-REMARK_WEIGHT = 10
 SHOWN_IN_THE_DATA_PANEL = ("features_guessed", "sheet_chosen", "files_appended")
 
 
@@ -40,8 +38,10 @@ class HeadlineCard(QFrame):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.show_rows = button("Show those rows", self._select)
         self._resume = button("Continue", session.resume)
+        self._lead: Finding | None = None
+        self.remedy = button("", lambda: apply_remedy(session, self._lead) if self._lead else None)
         self.texts = column(self.answer, self.support, self.caveat, spacing=3)
-        layout = row((self.texts, 1), self.show_rows, self._resume, spacing=14)
+        layout = row((self.texts, 1), self.remedy, self.show_rows, self._resume, spacing=14)
         layout.setContentsMargins(14, 10, 12, 10)
         self.setLayout(layout)
 
@@ -51,6 +51,10 @@ class HeadlineCard(QFrame):
             "Working out what the numbers mean…" if computing else "The findings were cancelled. The metrics stand."
         )
         self._rows = found.rows if found else None
+        self._lead = found.lead if found else None
+        remedy = self._lead.remedy if self._lead and self._rows is None else None
+        self.remedy.setText(no_mnemonic(shortened(remedy.label, 36)) if remedy else "")
+        self.remedy.setVisible(remedy is not None)
         self.answer.setText(found.answer if found else waiting)
         for widget, text in ((self.support, found.support if found else ""), (self.caveat, caveat(result))):
             widget.setText(text)
@@ -65,7 +69,7 @@ class HeadlineCard(QFrame):
         result = self._session.result
         compared = result.get(COMPARISON) if result else None
         # Deciding rows are the runner-up's misses, and look ordinary on the leader's plots.
-        if compared is not None and compared.runner_up is not None and result and not result.get(SUSPECTS):
+        if compared is not None and compared.runner_up is not None and self._lead is None:
             self._session.set_focus(compared.runner_up)
         self._session.select(self._rows)
 
@@ -110,14 +114,19 @@ class Findings(QFrame):
             return
         self._shown = findings, self._all, self.at_first
         empty(self._lines)
-        # A mere remark on how the file was read does not take room beside real findings.
-        first = [n for n in findings[: self.at_first] if n.weight > REMARK_WEIGHT or n is findings[0]]
+        # Housekeeping stays folded away, unless there is something to do about it.
+        first = [f for f in findings if f.severity != "note" or f.remedy or f.code == "settings_reused"][
+            : self.at_first
+        ]
         shown = findings if self._all else first
+        if findings and not shown:
+            notes = button(f"{counted(len(findings), 'note')} on the data", self._unfold, "link")
+            self._lines.addWidget(frame(row(notes, STRETCH)))
         for finding in shown:
             line = row((label(finding.text, wrap=True), 1), spacing=14)
-            evidence = Remedy("See why", "show_page", finding.page) if finding.page else None
-            if (remedy := finding.remedy or evidence) is not None:
-                line.addWidget(button(shortened(remedy.label, 36), partial(self._apply, finding.model, remedy), "link"))
+            if finding.remedy or finding.page:
+                text = shortened(finding.remedy.label, 36) if finding.remedy else "See why"
+                line.addWidget(button(text, partial(apply_remedy, self._session, finding), "link"))
             if finding is shown[-1] and len(findings) > len(first):
                 line.addWidget(
                     button("Fewer" if self._all else f"{len(findings) - len(shown)} more", self._unfold, "link")
@@ -130,26 +139,33 @@ class Findings(QFrame):
         assert self._session.result is not None
         self.show_result(self._session.result)
 
-    def _apply(self, model: str, remedy: Remedy) -> None:
-        session = self._session
-        assert session.result is not None
-        if remedy.action == "drop_model":
-            choose_models(session, [name for name in session.result.dataset.whole.models if name != model])
-        elif remedy.action == "keep_codes":
-            keep_coded_values(session)
-        elif remedy.action == "visible_rows":
-            keep_visible_rows(session)
-        elif remedy.action == "show_page":
-            session.set_focus(model)
-            session.page_wanted.emit(remedy.argument)
-        elif remedy.action == "split_by":
-            session.edit(by=remedy.argument)
-            session.page_wanted.emit("Segments")
-        elif remedy.action == "common_rows":
-            session.edit(scope={"common_rows": True})
-        elif remedy.action == "weight_by":
-            session.edit(roles={"weight": remedy.argument})
-        elif remedy.action == "correct":
-            session.edit(corrections=(*session.spec.corrections, (model, remedy.argument)))
-        else:
-            session.edit(fitting={"methods": (*(session.spec.fitting.methods or ("ols",)), remedy.argument)})
+
+def apply_remedy(session: Session, finding: Finding) -> None:
+    """With no remedy, it shows the finding's page."""
+    model, remedy = finding.model, finding.remedy or Remedy("", "show_page", finding.page)
+    assert session.result is not None
+    if remedy.action == "drop_model":
+        choose_models(session, [name for name in session.result.dataset.whole.models if name != model])
+    elif remedy.action == "keep_codes":
+        keep_coded_values(session)
+    elif remedy.action == "visible_rows":
+        keep_visible_rows(session)
+    elif remedy.action == "show_page":
+        session.set_focus(model)
+        session.page_wanted.emit(remedy.argument)
+    elif remedy.action == "split_by":
+        session.edit(by=remedy.argument)
+        session.page_wanted.emit("Segments")
+    elif remedy.action == "common_rows":
+        session.edit(scope={"common_rows": True})
+    elif remedy.action == "rank_by":
+        session.edit(metric=remedy.argument)
+    elif remedy.action == "show_rows":
+        session.set_focus(model)
+        session.select(finding.rows)
+    elif remedy.action == "weight_by":
+        session.edit(roles={"weight": remedy.argument})
+    elif remedy.action == "correct":
+        session.edit(corrections=(*session.spec.corrections, (model, remedy.argument)))
+    else:
+        session.edit(fitting={"methods": (*(session.spec.fitting.methods or ("ols",)), remedy.argument)})

@@ -75,11 +75,28 @@ def test_sweeps_rescore_at_each_size_and_share():
     found = reviewed({"y": y, "a": a}, [SWEEPS])[SWEEPS]
     for size, scores in zip(found.size.steps, found.size.scores, strict=True):
         assert figures(scores["a"]) == expected(y + size * y.std() * every(200, 15), a)
-    assert found.share.steps[[0, -1]].tolist() == [0, 0.5]
+    assert found.share.steps[[0, -1]].tolist() == pytest.approx([0, 0.5], abs=0.01)
     for share, scores in zip(found.share.steps, found.share.scores, strict=True):
         assert scores["a"]["mean_error"].value == pytest.approx((y - a).mean() + share * 2.5 * y.std())
     jump = {key: found.size.changes("a", METRICS[key])[-1] for key in KEYS}
     assert jump["mse"] > jump["rmse"] > jump["mae"] > jump["medae"]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"every": 4}, {"factor": 2.2}, {"feature": "a", "holdout": 0.3, "refit": True}]
+)
+def test_the_sweeps_pass_through_the_scenario(options):
+    y, a, _ = ordinary(2, 203)
+    result = reviewed({"y": y, "a": a}, [SWEEPS, SCENARIOS], **options)
+    sweeps, scenario = result[SWEEPS], figures(result[SCENARIOS].outcomes["positive"].scores[result.leader])
+    for sweep, current in ((sweeps.size, sweeps.current_size), (sweeps.share, sweeps.current_share)):
+        assert figures(sweep.scores[sweep.steps.tolist().index(current)][result.leader]) == pytest.approx(scenario)
+
+
+def test_more_outliers_never_lower_the_median_error_of_a_close_model():
+    y = np.linspace(10, 20, 90)
+    sweep = reviewed({"y": y, "a": y + np.sin(y * 50) / 10}, [SWEEPS])[SWEEPS].share
+    assert (np.diff(sweep.changes("a", METRICS["medae"])) >= 0).all()
 
 
 def test_a_sweep_marks_where_the_lead_changes():

@@ -59,6 +59,24 @@ def mae(misses):
             False,
         ),
         ({"flow": Y, "flow_obs": Y, "flow_hybrid": P}, "flow_obs", ["flow_hybrid"], False),
+        (
+            {"y_true": Y, "y_pred": P, "age": WEAK, "sbp_week4": R, "catboost": Q},
+            "y_true",
+            ["y_pred", "catboost"],
+            False,
+        ),
+        ({"G2": R, "target": Y, "linreg": P, "forest": Q}, "target", ["linreg", "forest"], False),
+        ({"y": Y, "ŷ": P, "ŷ - ȳ": P - Y.mean()}, "y", ["ŷ"], False),
+        (
+            {"demand": Y, "forecast": WEAK, "ADIDA": WEAK + OTHER / 9, "SBA": WEAK - OTHER / 9},
+            "demand",
+            ["forecast"],
+            True,
+        ),
+        ({"ET": WEAK, "MOD_RUN": P, "OBS_RUN": Y}, "OBS_RUN", ["MOD_RUN"], False),
+        ({"Predicted return": OTHER / 9, "Residuals": Y - 200}, "actual", ["Predicted return"], True),
+        ({"Alpha": OTHER, "EA_Prob": Y / 400, "Predicted_Prob": P / 400}, "EA_Prob", ["Predicted_Prob"], True),
+        ({"actual": Y, "Ohio_UNC": P, "ridge": Q, "error-Ohio_UNC": OTHER}, "actual", ["Ohio_UNC", "ridge"], False),
         ({"y": Y, "pred": Q, "Hybrid": P}, "y", ["pred", "Hybrid"], False),
         ({"y": Y, "Moving Average": P, "Forecast": Q, "Error": Y - Q}, "y", ["Forecast"], False),
         (
@@ -146,7 +164,9 @@ def test_a_split_with_one_known_label(other):
 DOSE = np.arange(90) % 5 == 0
 
 
-@pytest.mark.parametrize("marks", [{"MDV": DOSE * 1}, {"EVID": DOSE * 4}, {"RES": np.where(DOSE, 0, Y - P)}])
+@pytest.mark.parametrize(
+    "marks", [{"MDV": DOSE * 1}, {"EVID": DOSE * 4}, {"AMT": DOSE * 100}, {"RES": np.where(DOSE, 0, Y - P)}]
+)
 def test_doses_are_no_observations(marks):
     columns = {"ID": np.arange(90) // 5, "DV": np.where(DOSE, 0, Y), "PRED": P, **marks}
     assert printed(columns)["models"]["PRED"]["metrics"]["mae"] == mae((Y - P)[~DOSE])
@@ -262,6 +282,17 @@ def test_dates_join_under_any_name_or_none(tmp_path):
     assert model["metrics"]["mae"] == mae(Y - P)
 
 
+def test_two_dates_that_both_match_are_asked_about():
+    forecasts = {"date": DAYS[:-7], "delivery": DAYS[7:], "yhat": P[7:]}
+    proposal = proposed(forecasts, truth=pd.DataFrame({"week_ending": DAYS, "cases": Y}))
+    assert proposal.questions and proposal.dataset.actual.tolist() == Y[7:].tolist()
+
+
+def test_an_ensembles_members_are_no_quantiles():
+    members = {f"p{at + 1:02}": DRAWS[:, at] for at in range(24)}
+    assert printed({"obs": Y, **members})["models"]["predicted"]["metrics"]["mae"] == mae(Y - DRAWS.mean(axis=1))
+
+
 def test_series_across_the_truths_columns():
     truth = pd.DataFrame({"ds": DAYS[:30], "A": Y[:30], "B": Y[30:60], "C": Y[60:]})
     review = printed({"ds": np.tile(DAYS[:30], 3), "level": np.repeat(list("ABC"), 30), "pred": P}, truth=truth)
@@ -307,6 +338,15 @@ def test_a_calendar_part_as_a_feature(part):
 def test_models_with_the_same_actuals_in_the_same_order_need_no_key():
     review = printed({"model": np.repeat(["a", "b"], 90), "site": "x", "actual": np.tile(Y, 2), "pred": [*P, *Q]})
     assert [model["metrics"]["mae"] for model in review["models"].values()] == [mae(Y - P), mae(Y - Q)]
+
+
+def test_models_may_have_an_id_beside_their_name():
+    entries = {
+        "molecule_id": np.tile(DAYS, 2) + "m",
+        "entry_id": np.repeat([7, 8], 90),
+        "name": np.repeat(["a", "b"], 90),
+    }
+    assert list(printed({**entries, "measured": np.tile(Y, 2), "calc": [*P, *Q]})["models"]) == ["a", "b"]
 
 
 def test_a_small_table_to_the_side_is_not_scored(tmp_path):
