@@ -69,7 +69,7 @@ class Leaks:
             ranks /= np.linalg.norm(ranks, axis=1, keepdims=True)
         return bool((np.abs(ranks @ _standard_ranks(values[known])) >= self._bars).any())
 
-    def is_banded(self, values: Floats, of_errors: bool = False) -> bool:
+    def is_banded(self, values: Floats) -> bool:
         """Whether each value takes one stretch of an actual or an error. Groups that lie far apart are no bands."""
         distinct, codes = np.unique(values[:: self._step], return_inverse=True)
         if not 2 <= len(distinct) <= MOST_BANDS:
@@ -77,8 +77,7 @@ class Leaks:
         changes = np.diff(codes[self._orders], axis=1) != 0
         counts, by_chance = changes.sum(axis=1), len(codes) - np.square(np.bincount(codes)).sum() / len(codes)
         few = counts <= min(2 * len(distinct) + 0.02 * by_chance, by_chance / 4)
-        banded = few & ~(changes & self._leaps).any(axis=1)
-        return bool((banded[2::8] if of_errors else banded).any())  # those are each model's signed errors
+        return bool((few & ~(changes & self._leaps).any(axis=1)).any())
 
     def made_with_the_actual(self, columns: dict[str, Floats]) -> set[str]:
         """Those that are the actual times, over, plus or minus another column, as revenue is units times price."""
@@ -102,8 +101,12 @@ class Leaks:
 
 def is_an_outcome(cohort: Cohort, codes: Ints) -> bool:
     """Whether the labels of the scored rows say on which side of a prediction the actual fell."""
-    with np.errstate(all="ignore"):
-        return Leaks(cohort, np.arange(len(codes))).is_banded(codes.astype(np.float64), of_errors=True)
+    for sample in list(cohort.scored.values())[:MOST_MODELS_PROBED]:
+        signs = np.sign(cohort.actuals.values - sample.predicted)
+        balance = np.bincount(codes, signs)
+        if np.abs(balance).sum() > LIKE_A_SIGN * np.count_nonzero(signs) and balance.min() < 0 < balance.max():
+            return True
+    return False
 
 
 def _straddles(values: Floats) -> bool:
