@@ -180,7 +180,7 @@ NAMES: dict[str, dict[str, str]] = {
         "target": "dv",
         "perhaps actual": "dv",
         "predicted": "ipre cipredi",
-        "error": "res wres cwres cwresi ciwres ciwresi ires iwres",
+        "error": "res wres cwres cwresi ciwres ciwresi ires iwres npde npd eres ewres ecwres",
         "no observation": "mdv evid",
         "dose": "amt dose",
         "concentration": "dv conc",

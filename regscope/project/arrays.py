@@ -20,8 +20,8 @@ _UNGUESSED = ("cluster", "order", "split", "target_column", "model_column", "ser
 def table_of(y_true: Any, y_pred: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Rows are in the order of `y_true`. pandas objects are matched on their index, and all else by position."""
     given = {name: value for name, value in options.items() if value is not None}
-    if misplaced := [name for name in _TABLE_OPTIONS if name in given]:
-        raise InputError(f"{misplaced[0]} goes with a table. With arrays, y_true and y_pred say what is scored.")
+    if misplaced := given.keys() & _TABLE_OPTIONS:
+        raise InputError(f"{min(misplaced)} goes with a table. With arrays, y_true and y_pred say what is scored.")
     if isinstance(y_pred, str):
         raise InputError("y_pred must hold the predictions themselves. To name a table's column, use predicted.")
     if {"weight", "sample_weight"} <= given.keys():

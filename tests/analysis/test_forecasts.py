@@ -64,6 +64,21 @@ def test_totals_are_never_summed_across_origins(weight):
     assert (found["count"], found["models"]["forecast"]["mae"]) == pytest.approx((len(sums), sums.abs().mean()))
 
 
+@pytest.mark.parametrize("lags", ["every lag", "lag 1 only", "one origin"])
+def test_a_quarter_is_one_total_in_a_file_with_lags(lags):
+    months = pd.date_range("2024-01-01", periods=12, freq="MS")
+    frame = pd.MultiIndex.from_product([["a", "b"], months], names=["sku", "month"]).to_frame(index=False)
+    random = np.random.default_rng(4)
+    frame["actual"] = random.normal(100, 10, len(frame))
+    ahead = {"every lag": [1, 2, 3], "lag 1 only": [1], "one origin": [frame.month.dt.month]}[lags]
+    frame = pd.concat([frame.assign(lag=lag) for lag in ahead], ignore_index=True)
+    frame["forecast"] = random.normal(100, 10, len(frame))
+    by = [frame.month.dt.quarter, *([frame.lag] if lags == "every lag" else [])]
+    sums = (frame.actual - frame.forecast).groupby(by).sum()
+    summed = reviewed(frame, sum_to="quarter(month)", horizon="lag")["summed"]
+    assert (summed["count"], summed["models"]["forecast"]["mae"]) == pytest.approx((len(sums), sums.abs().mean()))
+
+
 def test_the_example_changes_its_leader_on_totals_and_drifts():
     result = run(weekly_demand())
     texts = {own.code: own.text for own in result.findings}

@@ -58,8 +58,8 @@ def totals(scoring: Scoring, metric: Metric, sum_to: tuple[str, ...], independen
     cohort, dataset = scoring.cohort, scoring.cohort.dataset
     by = list(dict.fromkeys(dataset.column(name).name for name in sum_to))
     labels = {name: cohort.of_scored(dataset.labels(name)[0]) for name in by}
-    apart, origins = _origins(cohort)
-    codes = combined([*labels.values(), *origins])
+    apart = _kept_apart(cohort)
+    codes = combined([*labels.values(), *([cohort.of_scored(dataset.labels(apart)[0])] if apart else [])])
     samples = _summed(cohort, codes, [own for name, own in labels.items() if name != dataset.roles.order])
     with np.errstate(all="ignore"):
         scores = {name: score(sample, scoring.shown) for name, sample in samples.items()}
@@ -73,15 +73,14 @@ def totals(scoring: Scoring, metric: Metric, sum_to: tuple[str, ...], independen
     return Totals(by, apart, len(actuals), scores, metric, by_row, is_clear, dataset.forecast is not None)
 
 
-def _origins(cohort: Cohort) -> tuple[str, list[Ints]]:
+def _kept_apart(cohort: Cohort) -> str:
+    """The origin. Failing that the horizon, where a total would otherwise count a series and time twice."""
     dataset, timeline = cohort.dataset, cohort.dataset.timeline
-    if dataset.roles.origin:
-        return dataset.roles.origin, [cohort.of_scored(dataset.labels(dataset.roles.origin)[0])]
-    if timeline is None or timeline.ahead is None:
-        horizon = dataset.roles.horizon or ""
-        return horizon, [cohort.of_scored(dataset.labels(horizon)[0])] if horizon else []
-    made = cohort.of_scored(dataset.of_whole(timeline.steps.of_row) - dataset.of_whole(timeline.ahead))
-    return "origin", [np.unique(made, return_inverse=True)[1]]
+    if dataset.roles.origin or not dataset.roles.horizon or timeline is None:
+        return dataset.roles.origin or dataset.roles.horizon or ""
+    keys = (cohort.of_scored(dataset.of_whole(key)) for key in (timeline.series, timeline.steps.of_row))
+    points = combined([np.unique(key, return_inverse=True)[1] for key in keys])
+    return dataset.roles.horizon if np.bincount(points).max() > 1 else ""
 
 
 def _summed(cohort: Cohort, codes: Ints, labels: Sequence[Ints]) -> dict[str, Sample]:

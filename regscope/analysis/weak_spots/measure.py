@@ -86,8 +86,9 @@ class Measurer:
             return None
         rest = sample.take(np.flatnonzero(~mask))
         scores, lean = (score(here, [metric]), score(rest, [metric])), here.actuals.mean_of(here.errors())
+        sign = {"too_low": 1, "too_high": -1}
         if self._by_totals:
-            excess = (lean if kind == "too_low" else -lean) / here.mean if here.mean else 0
+            excess = sign.get(kind, -1) * lean / here.mean if here.mean else 0
             spot = Spot(sample.name, kind, conditions, here.actuals.rows, *scores, excess, "total")
             return spot if excess >= LEAST_EXCESS else None
         sums = self._by_stratum(inside)
@@ -107,7 +108,7 @@ class Measurer:
             amount, size = lean, own / weight
             if wild:
                 amount, size, basis = here.error_bracket(0.5, 0.5, True).median, here.median_absolute_error, "typical"
-            amount = amount if kind == "too_low" else -amount
+            amount *= sign[kind]
             holds = amount > LEAST_LEAN_SHARE * size
         way = "" if wild or abs(lean) <= LEAST_LEAN_SHARE * own / weight else "too low" if lean > 0 else "too high"
         spot = Spot(sample.name, kind, conditions, here.actuals.rows, *scores, float(amount), basis, way)

@@ -115,9 +115,10 @@ class _Gatherer:
         if varying:
             text = f"Not used, because they differ between a forecast's rows: {listing(varying, 8)}."
             findings.append(Finding("reshaped_without", text, weight=30))
-        for name in values if self._are_draws else ():
-            made += pooled(name, np.append(table.cells[name].values(), np.nan)[grid[len(POINTS) :].T])
-        for name in () if self._are_draws else values:
+        for name in values:
+            if self._are_draws:
+                made += pooled(name, np.append(table.cells[name].values(), np.nan)[grid[len(POINTS) :].T])
+                continue
             amounts, column = Amounts(table, [name]), np.zeros(len(leading), np.int32)
             points, sources, several = self._points(name, grid)
             made.append((name, amounts.cells(points, column)))

@@ -36,6 +36,7 @@ class ActualRules:
         models = set(self._models)
         self._pool = [field for field in pool or (self._own if catalog.truth else []) if field not in models]
         self._ranks = {field: self._rank(field) for field in self._pool}
+        self._hinted = [field for field in self._pool if self._ranks[field]]
         others = self._models or [field for field in self._rivals if field.place != catalog.truth]
         stems = {stem(field.heading) for field in others} - {frozenset()}
         self._paired = _main_ones([field for field in self._pool if stem(field.heading) in stems])
@@ -62,10 +63,9 @@ class ActualRules:
             if near and self._profiles.similarity(sole[0], self._models[0]) == "unlike":
                 raise ask("actual", _QUESTION, self._nearest_first(near, self._models), self._pool)
             return sole[0], "no other column of numbers is left"
-        hinted = [field for field in self._pool if self._ranks[field]]
         models = self._models or [field for field in self._rivals if vocabulary.hints_predicted(field.heading)]
-        if len(likely := self._followed(models, hinted)) == 1 and (
-            likely[0] in hinted or self._is_alone(likely[0], models)
+        if len(likely := self._followed(models, self._hinted)) == 1 and (
+            likely[0] in self._hinted or self._is_alone(likely[0], models)
         ):
             return likely[0], "the predictions follow its values"
         raise self._question(likely, models, for_fit)
@@ -79,8 +79,7 @@ class ActualRules:
             ]
             likely = [field for field in likely if field in amounts] or amounts or likely
             return ask("actual", _QUESTION, self._nearest_first(likely, models), self._nearest_first(pool, models))
-        hinted = [field for field in self._pool if self._ranks[field]]
-        likely = hinted or self._followed_by_all() or likeliest_actual(self._profiles, pool)
+        likely = self._hinted or self._followed_by_all() or likeliest_actual(self._profiles, pool)
         return ask("target", "Which column is the target?", likely, pool[::-1])
 
     def _refuse_bare_residuals(self) -> None:
@@ -158,9 +157,9 @@ class ActualRules:
             and not (vocabulary.names_a_lag(field.heading) or _is_bound(field))
             and any(near(field, model) for model in models[:5])
         ]
-        followed = [field for field in followed if field in hinted or not names_a_model(field.heading)]
+        followed = [field for field in followed if field in self._hinted or not names_a_model(field.heading)]
         unplanned = [field for field in followed if not _rivals_a_forecast(field.heading)]
-        return [field for field in followed if field in hinted] or unplanned or followed
+        return [field for field in followed if field in self._hinted] or unplanned or followed
 
     def _is_alone(self, field: Field, models: Sequence[Field]) -> bool:
         """Values are one witness, which will do only where no other column could be the actual of a weak model."""

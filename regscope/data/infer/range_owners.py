@@ -108,7 +108,7 @@ class RangeGuesser:
         if exact:
             points = [model for model in exact if not range_name(model.heading)]
             return points or exact, bool(owner)
-        telling = {word for word in owner if word not in _ANY_MODEL and not vocabulary.says_predicted(word)}
+        telling = {word for word in owner - _ANY_MODEL if not vocabulary.says_predicted(word)}
         if vocabulary.actual_rank(" ".join(sorted(telling))) >= 3:
             return [], False
         within = [model for model in models if owner <= set(tokens(model.heading))]
@@ -129,7 +129,7 @@ class RangeGuesser:
         if len(models) == 1:
             return models[0] if fits and fits[0][0][0] >= (0.95 if family[ends[0]].doubtful else 0.5) else None
         holding = [at for (inside, _), at in fits if inside >= 0.9]
-        if len(holding) == 1 and max(inside for (inside, _), _ in fits) >= 0.99:
+        if len(holding) == 1 and max(fits)[0][0] >= 0.99:
             return models[holding[0]]
         centred = len(fits) > 1 and fits[0][0][1] < 0.1 * fits[1][0][1] and fits[0][1] in holding
         return models[fits[0][1]] if centred else None

@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from regscope.base.arrays import Floats
 from regscope.data import vocabulary
 from regscope.data.formulas import as_written
 from regscope.data.infer.profile import sample_of
@@ -91,19 +92,23 @@ def horizon_predictions(table: Table, named: Collection[str]) -> Unpivot | None:
 def other_events(table: Table) -> SetAside | None:
     """NONMEM lists doses among the observations. Excel's Forecast Sheet copies the last actual to join its lines."""
     numeric = {fold(name): as_written(name) for name, cells in table.cells.items() if cells.kind == "number"}
+
+    def values(name: str) -> Floats:
+        return table.cells[numeric[name].strip("`")].values()
+
     observed = next((name for heading, name in numeric.items() if "dv" in vocabulary.words(heading)), "")
     if observed and (markers := [numeric[name] for name in sorted(_MARKERS & numeric.keys())]):
         formula = " + ".join(f"({marker} != 0)" for marker in markers) if markers[1:] else f"{markers[0]} != 0"
         return SetAside("events", "the row is marked as no observation", formula=formula)
     for dose, level in product(numeric.keys() & words_for("dose"), numeric.keys() & words_for("concentration")):
-        doses, levels = (table.cells[numeric[name].strip("`")].values() for name in (dose, level))
+        doses, levels = values(dose), values(level)
         if 0 < np.count_nonzero(doses > 0) < len(doses) and not np.nan_to_num(levels[doses > 0]).any():
             return SetAside("events", "the row is a dose, with no observation", formula=f"{numeric[dose]} > 0")
     if observed and "res" in numeric:
         formula = f"abs({observed}) + abs({numeric['res']}) == 0"
         return SetAside("events", "the row has neither an observation nor a residual, like a dose", formula=formula)
     for name in numeric.keys() & {name[9:-1] for name in numeric if re.fullmatch(r"forecast\(.+\)", name)}:
-        actual, forecast = (table.cells[numeric[column].strip("`")].values() for column in (name, f"forecast({name})"))
+        actual, forecast = values(name), values(f"forecast({name})")
         copies = np.flatnonzero(actual == forecast)
         if len(copies) == 1 and np.isnan(forecast[: copies[0]]).all():
             formula = f"{numeric[f'forecast({name})']} == {numeric[name]}"

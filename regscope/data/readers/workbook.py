@@ -112,13 +112,12 @@ def _choose(
     """The sheet with its title and layout, and the others that would have done as well."""
     wanted = source.reading.sheet
     if wanted is not None:
-        named = [title for title in sheets if title == wanted]
-        named = named or [title for title in sheets if vocabulary.fold(title) == vocabulary.fold(wanted)]
-        if not named and wanted.isdecimal() and 0 < int(wanted) <= len(sheets):
-            named = [sheets[int(wanted) - 1]]
-        if not named:
+        meant = {str(number): title for number, title in enumerate(sheets, 1)}
+        meant |= {vocabulary.fold(title): title for title in reversed(sheets)}
+        title = wanted if wanted in sheets else meant.get(vocabulary.fold(wanted))
+        if title is None:
             raise InputError(f'{source.name} has no sheet "{wanted}". Its sheets are {listing(sheets, 20)}.')
-        return named[0], *package.load(named[0]), []
+        return title, *package.load(title), []
     shown = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
     titles = [title for title in sheets if title in shown] or sheets
     if len(titles) == 1:

@@ -23,8 +23,8 @@ class UnknownColumn(InputError):
 class Catalog:
     def __init__(self, tables: Sequence[Table], has_truth: bool, ignored: Collection[str] = ()) -> None:
         self.tables = tuple(tables)
-        self.truth = 1 if has_truth else 0  # the place of the table that holds the actuals
-        self.predicting = [place for place in range(len(tables)) if not (has_truth and place == 1)]
+        self.truth = int(has_truth)  # the place of the table that holds the actuals
+        self.predicting = [0, *range(self.truth + 1, len(tables))]
         labels = file_labels(tables)
         shared = Counter(name for place in self.predicting for name in set(map(fold, tables[place].cells)))
         self.fields: list[Field] = []

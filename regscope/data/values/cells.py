@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Literal
 
 import numpy as np
@@ -167,8 +168,8 @@ class Cells:
         known = 0 if self.settled is None else self.count - int(np.isnan(self.settled).sum())
         if known >= len(self.loose):
             return "number" if known else "text"
-        cells = [cell for cell in self.sample() if not numerals.is_gap(cell)]
-        numbers = [cell for cell in cells if numerals.is_number(cell)]
+        cells = list(filterfalse(numerals.is_gap, self.sample()))
+        numbers = list(filter(numerals.is_number, cells))
         others = Counter(cells) - Counter(numbers)
         days = sum(count for cell, count in others.items() if dates.is_date(cell))
         if 2 * days > len(cells) + min(known, _SAMPLE_CELLS):

@@ -115,9 +115,8 @@ class Findings(QFrame):
         self._shown = findings, self._all, self.at_first
         empty(self._lines)
         # Housekeeping stays folded away, unless there is something to do about it.
-        first = [f for f in findings if f.severity != "note" or f.remedy or f.code == "settings_reused"][
-            : self.at_first
-        ]
+        pressing = [f for f in findings if f.severity != "note" or f.remedy or f.code == "settings_reused"]
+        first = pressing[: self.at_first]
         shown = findings if self._all else first
         if findings and not shown:
             notes = button(f"{counted(len(findings), 'note')} on the data", self._unfold, "link")
