@@ -31,6 +31,7 @@ class UnlikeGroups:
     model: str  # the leader
     pooled_r2: float
     baseline: Baseline | None
+    is_forecast: bool  # then the means are known only with hindsight, and the naive forecast is the fair test
 
     @property
     def within_r2(self) -> float:
@@ -58,7 +59,8 @@ def unlike_groups(scoring: Scoring, estimates: Estimates, metric: Metric) -> Unl
                 and explained < 1 - 1e-9
                 and not (_are_bands(actuals.values, codes) or is_an_outcome(cohort, codes))
             ):
-                return UnlikeGroups(column, groups, explained, leader, r2, against(means, scoring, estimates, metric))
+                baseline, is_forecast = against(means, scoring, estimates, metric), cohort.dataset.forecast is not None
+                return UnlikeGroups(column, groups, explained, leader, r2, baseline, is_forecast)
     return None
 
 
@@ -116,9 +118,12 @@ def _findings(found: UnlikeGroups | None) -> Iterator[Finding]:
             f"The R² of {R2.show(found.pooled_r2)} comes from the differences in {found.column}: within each "
             f"{found.column} it is {R2.show(found.within_r2)}, so {found.model} does not beat each one's own mean."
         )
-        yield Finding(
-            "pooled_groups", text, found.model, Remedy(f"Split by {found.column}", "split_by", found.column), 90, "stop"
-        )
+        remedy = Remedy(f"Split by {found.column}", "split_by", found.column)
+        if found.is_forecast:
+            text = f"{text.removesuffix('.')}, taken with hindsight."
+            yield Finding("pooled_groups", text, found.model, remedy, 50, "check")
+        else:
+            yield Finding("pooled_groups", text, found.model, remedy, 90, "stop")
 
 
 UNLIKE_GROUPS = Stage("Comparing groups", unlike_groups, ("metric",), (ESTIMATES,), _findings)

@@ -25,7 +25,7 @@ from regscope.chapters.cells import (
 )
 from regscope.chapters.comparison import versus_sentence
 from regscope.chapters.lean import Lean
-from regscope.chapters.naive import benchmark_sentence
+from regscope.chapters.naive import CLEARLY_WORSE, benchmark_sentence
 from regscope.chapters.names import ShortNames, named_or_counted, referring_back
 from regscope.metrics.families.agreement import R2
 from regscope.metrics.families.sizes import MAE, MEAN_ERROR, MEDAE
@@ -58,6 +58,7 @@ class Remark:
     text: str
     topic: str = ""
     rows: Ints | None = None  # those that it speaks of
+    is_grave: bool = False
 
 
 def headline(result: Result) -> Headline:
@@ -72,7 +73,8 @@ def headline(result: Result) -> Headline:
         topics = frozenset(["outliers"] if lead.chapter == "outliers" else ())
         return Headline(short(first), short(support), lead.rows, caveat(result), topics, lead)
     remarks = [_on_rows(result, compared), _on_skill(result, compared)]
-    support = " ".join(filter(None, [*(remark.text for remark in remarks), versus_sentence(result)])).strip()
+    in_order = sorted(remarks, key=lambda remark: not remark.is_grave)
+    support = " ".join(filter(None, [*(remark.text for remark in in_order), versus_sentence(result)])).strip()
     roles = dict(zip(result.ranked, ("the leader", "the runner-up") if compared else ("the model",), strict=False))
     support, topics = (
         referring_back(support, answer, roles, result.models),
@@ -109,12 +111,15 @@ def _on_skill(result: Result, compared: Comparison | None) -> Remark:
     against_naive = benchmark_sentence(result) if is_news else ""
     # A robust line gives up squared error on purpose, so this is not said of a fit on its own rows.
     if not against_naive and r2 is not None and r2 < -1e-9 and not result.cohort.models[leader].in_sample:
+        subject = "It" if compared is None else leader
         return Remark(
-            f"{'It' if compared is None else leader} has a larger squared error than always predicting the mean."
+            f"{subject} has a larger squared error than always predicting the mean.", is_grave=compared is None
         )
     lean = Lean.of(result, leader) if compared is not None else None
     leaning = f"{leader} {lean.words}." if lean and lean.is_clear and lean.is_large else ""
-    return Remark(f"{against_naive} {leaning}".strip(), "benchmark" if against_naive else "")
+    # Among several models, the remark on rows goes on about the lead, so it stays beside the answer.
+    is_grave = compared is None and CLEARLY_WORSE in against_naive
+    return Remark(f"{against_naive} {leaning}".strip(), "benchmark" if against_naive else "", is_grave=is_grave)
 
 
 def caveat(result: Result) -> str:
@@ -204,7 +209,7 @@ def _one_model(result: Result) -> str:
     size += " on held-out rows" if cohort.held_out is not None and not result.dataset.roles.split else ""
     lean = Lean.of(result, name)
     assert lean is not None
-    return size + lean.clause(result[CALIBRATION][name].is_tilted)
+    return size + lean.clause(result[CALIBRATION][name])
 
 
 def _is_exact(result: Result) -> bool:

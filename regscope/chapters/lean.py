@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from regscope.analysis.calibration import Calibration
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.base.formatting import brief, percent
 from regscope.metrics.families.relative import PERCENT_BIAS
@@ -50,15 +51,17 @@ class Lean:
     def words(self) -> str:
         return f"leans {self.way} by {brief(abs(self.bias))}{self.of_actuals}"
 
-    def clause(self, miscalibrated: bool) -> str:
+    def clause(self, calibration: Calibration) -> str:
         """To end a sentence about the size of the errors."""
         amount = f"({brief(abs(self.bias), 2)} {self.way}{self.of_actuals})"
         if self.is_clear and not self.is_slight:
             return f", and it {self.words}."
         if self.is_large:
             return f", with a large but uncertain lean {amount}."
-        if miscalibrated:
+        if calibration.is_tilted:
             return ". Its total is about right, but it leans one way at low predictions and the other at high ones."
+        if calibration.can_judge and calibration.bend >= LARGE_SHARE:
+            return ". Its total is about right, but its errors follow a curve."
         if abs(self.bias) <= 1e-9 * self.mae:
             return ", and it leans neither way."
         return f", with {'next to no' if self.is_clear else 'no clear'} lean {amount}."

@@ -9,6 +9,8 @@ from regscope.chapters.cells import header, model_cell, told_apart
 from regscope.chapters.comparison import gap_cell, standing
 from regscope.study.result import Result
 
+CLEARLY_WORSE = "is clearly worse than"
+
 
 def naive_name(result: Result) -> str:
     if result.spec.parameters.season > 1:
@@ -37,7 +39,9 @@ def benchmark_sentence(result: Result) -> str:
 
 
 def verdict_on(gap: Gap) -> str:
-    return "clearly beats" if gap.is_lead else "is clearly worse than" if gap.is_deficit else "does not clearly beat"
+    if gap.is_lead or gap.is_deficit:
+        return "clearly beats" if gap.is_lead else CLEARLY_WORSE
+    return "trails, though not clearly," if gap.value < 0 else "does not clearly beat"
 
 
 def naive_sentence(result: Result, model: str) -> str:

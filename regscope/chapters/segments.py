@@ -52,6 +52,10 @@ def _differences(found: Segments, model: str) -> str:
     worse, better = (f"{shortened(s.label, LONGEST_NAME)} ({value(s)})" for s in (contrast.worse, contrast.better))
     if (contrast.worse, contrast.better) == (ranked[0], ranked[-1]):
         return f"{subject} is worst for {worse} and best for {better}."
+    if contrast.worse is not ranked[0]:
+        subject += (
+            f" is worst for {shortened(ranked[0].label, LONGEST_NAME)} ({value(ranked[0])}), which is less certain. It"
+        )
     return f"{subject} is clearly worse for {worse} than for {better}."
 
 

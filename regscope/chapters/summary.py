@@ -25,6 +25,7 @@ from regscope.analysis.uncertainty.intervals import ESTIMATES, paired_gap
 from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.analysis.uneven_coverage import UNEVEN
 from regscope.analysis.unlike_groups import UNLIKE_GROUPS
+from regscope.analysis.weak_spots.spots import WEAK_SPOTS
 from regscope.base.findings import Finding
 from regscope.base.formatting import counted, listing
 from regscope.chapters.blocks import Audience, Block, Bullets, Cell, Grid, Prose
@@ -179,6 +180,8 @@ def merged_findings(result: Result) -> list[Finding]:
     leaders = {finding.code for finding in result.findings if finding.model == result.leader}
     groups: dict[object, list[Finding]] = {}
     for finding in result.findings:
+        if finding.code == "weak_spot" and _spot_repeats_the_drift(result):
+            continue
         if finding is not said and not (
             finding.chapter == "calibration" and (finding.model in explained or finding.code not in leaders)
         ):
@@ -186,6 +189,14 @@ def merged_findings(result: Result) -> list[Finding]:
     short = ShortNames(result)
     merged = sorted((_as_one(like, result.ranked) for like in groups.values()), key=Finding.rank)
     return [replace(finding, text=short(finding.text)) for finding in merged]
+
+
+def _spot_repeats_the_drift(result: Result) -> bool:
+    spots, drifts = result[WEAK_SPOTS], result[DRIFT] if result.has(DRIFT) else None
+    if spots is None or drifts is None or (drift := drifts.by_model.get(spots.model)) is None:
+        return False
+    others = [condition.words for condition in spots.spots[0].conditions if condition.column != drifts.column]
+    return bool(drift.since) and " and ".join(others) == drift.where
 
 
 def _as_one(like: list[Finding], ranked: list[str]) -> Finding:

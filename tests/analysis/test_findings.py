@@ -51,7 +51,42 @@ def test_among_sparse_actuals_only_a_huge_event_stands_out():
     claims[10] = 40
     review = printed({"exposure": rate * 5, "actual": claims, "pred": rate})
     assert review["models"]["pred"]["outliers"] == {"positive": [11], "negative": []}
-    assert {"exposure_unused", "sparse_actuals"} <= set(notices(review)) and "dominant_rows" not in notices(review)
+    assert notices(review)["sparse_actuals"]["text"].startswith(f"{(claims == 0).mean():.0%} of the actuals are zero")
+    assert not {"exposure_unused", "dominant_rows"} & set(notices(review))
+    assert "exposure_unused" in notices(printed({"exposure": rate * 5, "actual": claims / (rate * 5), "pred": rate}))
+
+
+def weekly_panel(broken):
+    """32 items in 4 families, of which those in `broken` sell 40% of their forecast in the last 6 of 30 weeks."""
+    random, (item, week) = np.random.default_rng(3), np.divmod(np.arange(960), 30)
+    level = random.uniform(100, 300, 32)[item]
+    return {
+        "sku": [f"S{number}" for number in item],
+        "family": np.array(["Tools", "Paint", "Garden", "Lamps"])[item % 4],
+        "date": pd.date_range("2024-01-01", periods=30, freq="W-MON")[week],
+        "actual": random.poisson(level * np.where(np.isin(item, broken) & (week >= 24), 0.4, 1)),
+        "forecast": level * random.normal(1, 0.03, 960),
+    }
+
+
+def test_a_family_is_blamed_once_and_only_for_what_its_items_share():
+    whole_family = repr(regscope.review(pd.DataFrame(weekly_panel(range(2, 32, 4)))))
+    assert " ".join(whole_family.split()).count("where family is Garden") == 1
+    assert "where sku is S2." in notices(printed(weekly_panel([2])))["drift"]["text"]
+    assert "family" not in notices(printed(weekly_panel([2, 3, 5]))).get("drift", {"text": ""})["text"]
+
+
+def test_means_known_only_with_hindsight_do_not_lead_a_forecast():
+    review = printed(weekly_panel([]))
+    assert notices(review)["pooled_groups"]["severity"] == "check" and review["headline"].startswith("forecast is off")
+
+
+def test_a_weak_spot_says_how_the_range_does_there():
+    region = np.resize(["East", "West", "North", "South"], 600)
+    actual = P + NOISE * np.where(region == "West", 3, 0.8)
+    review = printed({"region": region, "actual": actual, "pred": P, "pred_lower_90": P - 9, "pred_upper_90": P + 9})
+    held = (abs(actual - P) <= 9)[region == "West"].mean()
+    assert notices(review)["weak_spot"]["text"].endswith(f"There its 90% range holds only {held:.0%} of the actuals.")
 
 
 def test_nothing_sold_against_a_large_forecast_is_an_outlier():

@@ -13,6 +13,7 @@ from regscope.metrics.sample import Sample
 MOST_PERIODS, FEWEST_BEFORE, FEWEST_SINCE = 36, 8, 3
 CHANCE = 0.01  # of a false alarm, among all groups and starts
 LEAST_SHARE = 0.1
+FEWEST_SERIES = 3
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,18 @@ def recent_step(sample: Sample, periods: Ints, groups: Sequence[tuple[str, Bools
         step
         for where, rows in groups
         for step in _steps(where, [np.bincount(periods[rows], layer[rows]) for layer in layers], is_share, len(groups))
+        if actuals.series is None or _is_shared(step, rows & (periods >= step.start), actuals.series, layers)
     )
     return max(steps, key=lambda step: step.surprise, default=None)
+
+
+def _is_shared(step: Step, rows: Bools, series: Ints, layers: Sequence[Floats]) -> bool:
+    """Whether half of it is left without the series that adds most. One broken item is no fault of its family."""
+    codes = np.unique(series[rows], return_inverse=True)[1]
+    errors, bases = (np.bincount(codes, layer[rows]) for layer in layers[:2])
+    parts = (errors - step.before * bases) / (step.since - step.before)
+    rest = np.arange(len(parts)) != parts.argmax()
+    return len(parts) < FEWEST_SERIES or bool(parts[rest].sum() > bases[rest].sum() / 2)
 
 
 def _steps(where: str, sums: Sequence[np.ndarray], is_share: bool, groups: int) -> Iterator[Step]:

@@ -6,11 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from regscope.analysis.coverage import honesty
 from regscope.analysis.weak_spots.evidence import LEAST_EXCESS, Kind
 from regscope.base.arrays import Bools, Floats, Ints, bin_codes
 from regscope.base.formatting import brief, listing, percent
 from regscope.data.selection.conditions import Beyond, Condition
 from regscope.metrics.metric import Metric, Scores
+from regscope.metrics.range_rows import range_name
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import score
 
@@ -34,6 +36,7 @@ class Spot:
     amount: float  # a ratio of errors, or the size of the lean
     basis: Basis
     way: str = ""  # of larger errors: "too low" or "too high", where most lie on one side
+    remark: str = ""  # on how the model's range does there
 
     @property
     def where(self) -> str:
@@ -51,7 +54,7 @@ class Spot:
         """What the model does there."""
         if self.basis == "total":
             more = "more" if self.kind == "too_low" else "less"
-            return f"is {self.kind.replace('_', ' ')}, with {percent(self.amount)} {more} than predicted,"
+            return f"is {self.kind.replace('_', ' ')} (the actuals total {percent(self.amount)} {more})"
         if self.kind != "larger":
             lean = f"{brief(self.amount)} {self.kind.replace('_', ' ')}"
             return f"is typically {lean}" if self.basis == "typical" else f"is {lean} on average"
@@ -64,7 +67,15 @@ class Spot:
 
     @property
     def sentence(self) -> str:
-        return f"{self.model} {self.finding} where {self.where}."
+        return f"{self.model} {self.finding} where {self.where}. {self.remark}".strip()
+
+
+def _missed(here: Sample) -> str:
+    """Where ranges fail in one spot, widening them everywhere is the wrong cure."""
+    main = (ranges := honesty(here, ())) and ranges.main
+    if not main or main.verdict != "too_narrow":
+        return ""
+    return f"There its {range_name(main.level)} holds only {percent(main.share)} of the actuals."
 
 
 class Measurer:
@@ -111,7 +122,7 @@ class Measurer:
             amount *= sign[kind]
             holds = amount > LEAST_LEAN_SHARE * size
         way = "" if wild or abs(lean) <= LEAST_LEAN_SHARE * own / weight else "too low" if lean > 0 else "too high"
-        spot = Spot(sample.name, kind, conditions, here.actuals.rows, *scores, float(amount), basis, way)
+        spot = Spot(sample.name, kind, conditions, here.actuals.rows, *scores, float(amount), basis, way, _missed(here))
         return spot if holds else None
 
     def _by_stratum(self, rows: slice | Ints) -> Floats:
