@@ -29,9 +29,9 @@ class Review:
 
     @property
     def meets_requirements(self) -> bool:
-        from regscope.chapters.requirements import leader_meets_requirements
+        from regscope.chapters.requirements import passes_the_review
 
-        return leader_meets_requirements(self.result)
+        return passes_the_review(self.result)
 
     def to_frame(self) -> pd.DataFrame:
         """Models by metrics, NaN where a metric is undefined. With a partial model, `rows_scored` comes last."""

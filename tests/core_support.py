@@ -128,7 +128,36 @@ def _adjusted(y, p, w):
     return 1 - (1 - sk.r2_score(y, p, sample_weight=w)) * (len(y) - 1) / (len(y) - PREDICTORS - 1)
 
 
+def _cod(y, p, w):
+    median = weighted_median(p / y, w)
+    return 100 * np.average(abs(p / y - median), weights=w) / median
+
+
+def _prb(y, p, w):
+    median = weighted_median(p / y, w)
+    return np.polyfit(np.log2((p / median + y) / 2), p / y / median - 1, 1, w=None if w is None else np.sqrt(w))[0]
+
+
+def _lorenz_gini(y, key, w):
+    steps, w = np.unique(key, return_inverse=True)[1], np.ones(len(y)) if w is None else w
+    rows, amounts = (np.append(0, np.cumsum(np.bincount(steps, part))) / part.sum() for part in (w, w * y))
+    return 1 - 2 * np.trapezoid(amounts, rows)
+
+
+def _cost(y, p, w):
+    return np.average(np.where(y > p, PARAMETERS.cost_under * (y - p), PARAMETERS.cost_over * (p - y)), weights=w)
+
+
 ORACLES = {
+    "accuracy": lambda y, p, w: 1 - np.average(abs(y - p), weights=w) / np.average(abs(y), weights=w),
+    "mdape": lambda y, p, w: weighted_median(abs(1 - p / y), w),
+    "cv_rmse": lambda y, p, w: sk.root_mean_squared_error(y, p, sample_weight=w) / np.average(y, weights=w),
+    "cost": _cost,
+    "median_ratio": lambda y, p, w: weighted_median(p / y, w),
+    "cod": _cod,
+    "prd": lambda y, p, w: np.average(p / y, weights=w) * np.average(y, weights=w) / np.average(p, weights=w),
+    "prb": _prb,
+    "gini": lambda y, p, w: _lorenz_gini(y, p, w) / _lorenz_gini(y, y, w),
     "mae": _sk(sk.mean_absolute_error),
     "mse": _sk(sk.mean_squared_error),
     "rmse": _sk(sk.root_mean_squared_error),

@@ -22,7 +22,7 @@ class Benchmark:
     name: str
     is_a_model: bool
     value: float  # its main metric
-    model: str  # the best of the others
+    model: str  # the candidate, or else the best of the others
     gap: Gap  # positive where that is better
 
 
@@ -34,17 +34,18 @@ def _benchmark(
     metric: Metric,
     benchmark: str,
 ) -> Benchmark | None:
+    model = scoring.reviewed(metric)
     ranked, wanted = scoring.ranked(metric), benchmark.strip().casefold()
     if column := _column(scoring, ranked, benchmark):
         versus, value = against_incumbent(scoring, estimates, metric, column), scoring.scores[column][metric.key].value
-        best = next(iter(versus.gaps.items()), None) if versus else None
+        best = (versus.challenger, versus.gaps[versus.challenger]) if versus and versus.gaps else None
         return Benchmark(column, True, value, *best) if best and value is not None else None
     choices = []
-    if naive is not None and ranked[0] in naive.gaps and wanted in ("", NAIVE_NAME):
+    if naive is not None and model in naive.gaps and wanted in ("", NAIVE_NAME):
         hardest = min((each.value for each in (naive, naive.seasonal) if each), key=metric.badness)
-        choices.append((hardest, Benchmark(NAIVE_NAME, False, naive.value, ranked[0], naive.gaps[ranked[0]])))
+        choices.append((hardest, Benchmark(NAIVE_NAME, False, naive.value, model, naive.gaps[model])))
     if mean is not None and wanted in ("", MEAN_NAME):
-        choices.append((mean.value, Benchmark(MEAN_NAME, False, mean.value, ranked[0], mean.gap)))
+        choices.append((mean.value, Benchmark(MEAN_NAME, False, mean.value, model, mean.gap)))
     if wanted == NAIVE_NAME and scoring.cohort.dataset.forecast is None:
         raise InputError("The rows are no series over time, so there is no naive forecast to serve as the benchmark.")
     return min(choices, key=lambda choice: metric.badness(choice[0]))[1] if choices else None

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from regscope.analysis.corrections import corrected, corrected_ranges, describe_correction
+from regscope.analysis.repeats import seed_codes, shared_times
 from regscope.analysis.sortedness import is_sorted
 from regscope.base.arrays import Array, Bools, Floats, Ints
 from regscope.base.errors import InputError
@@ -166,6 +167,7 @@ def assemble(
 def _actuals(dataset: Dataset) -> Actuals:
     sequence = None if dataset.order is None else inverse(dataset.order)
     actuals = Actuals(dataset.actual_name, dataset.actual, dataset.rows, dataset.weight, sequence, dataset.clusters)
+    actuals = replace(actuals, times=shared_times(dataset), seeds=seed_codes(dataset))
     with np.errstate(over="ignore"):
         if np.isinf(actuals.total_weight):
             raise InputError("The weights are too large to add up. Divide them all by the same number.")
@@ -255,6 +257,17 @@ def _predictor_counts(models: Sequence[str], given: Mapping[str, int]) -> dict[s
         if wanted and (name := model_called(wanted, models)) is not None:
             counts[name] = count
     return counts
+
+
+def chosen_model(cohort: Cohort, wanted: str, purpose: str) -> str:
+    """The ranked model of that name, or "" where none is wanted. Judging another in its place would be a false pass."""
+    if not wanted.strip():
+        return ""
+    if name := model_called(wanted, cohort.scored):
+        return name
+    if name := model_called(wanted, cohort.dataset.whole.models):
+        raise InputError(f"{name} predicts too few of the rows {purpose}. Score on the rows that all models share.")
+    raise InputError(f"There is no model called {wanted!r} {purpose}. The models are {listing(cohort.scored, 12)}.")
 
 
 def model_called(wanted: str, models: Collection[str]) -> str | None:

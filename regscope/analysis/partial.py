@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regscope.analysis.cohort import Cohort
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
 from regscope.analysis.uncertainty.gaps import Gap, contender, gaps_over
@@ -22,9 +23,14 @@ from regscope.metrics.sample import Sample
 class OwnRows:
     """One model on every row in scope that it predicts."""
 
-    sample: Sample
+    cohort: Cohort
     scores: Scores
     estimates: Estimates
+    model: str
+
+    @property
+    def sample(self) -> Sample:
+        return self.cohort.scored[self.model]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +45,7 @@ class Partial:
 
 def on_own_rows(scoring: Scoring, model: str, independent: bool) -> OwnRows:
     alone = Scoring.of(scoring.cohort.on_own_rows(model), scoring.shown)
-    return OwnRows(alone.cohort.scored[model], alone.scores[model], ESTIMATES.compute(alone, independent))
+    return OwnRows(alone.cohort, alone.scores[model], ESTIMATES.compute(alone, independent), model)
 
 
 def partial_models(scoring: Scoring, metric: Metric, independent: bool) -> dict[str, Partial]:

@@ -1,23 +1,29 @@
 """Limits such as "mae<=300", and whether each model meets them."""
 
+import math
 import operator
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from regscope.analysis.binning import division_by
 from regscope.analysis.partial import PARTIAL, OwnRows, Partial, on_own_rows
+from regscope.analysis.segments import check_segment_count
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
 from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.base.formatting import brief, listing
+from regscope.metrics.by_group import by_group
 from regscope.metrics.metric import Metric
 from regscope.metrics.registry import find_metric
 
 RELATIONS = {"≤": operator.le, "≥": operator.ge, "<": operator.lt, ">": operator.gt}
 # No commas: "1,500" is one and a half to many of those who would type it.
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?"
-PATTERN = re.compile(rf"\s*(.+?)\s*([≤≥<>])\s*({NUMBER})\s*(%?)\s*")
+PATTERN = re.compile(rf"\s*(.+?)\s*([≤≥<>])\s*({NUMBER})\s*(%?)(?:\s+(?:(?:in|for) (?:every|each)|by|per)\s+(.+?))?\s*")
 
 
 @dataclass(frozen=True)
@@ -25,11 +31,13 @@ class Requirement:
     metric: Metric
     relation: str
     limit: float
+    column: str = ""  # it must hold in every segment of this one
 
     def __str__(self) -> str:
         share = self.metric.unit == "share"
         limit = brief(self.limit * (100 if share else 1), 9).replace(",", "")  # so that it can be typed back in
-        return f"{self.metric.label} {self.relation} {limit}{'%' if share else ''}"
+        every = f" in every {self.column}" if self.column else ""
+        return f"{self.metric.label} {self.relation} {limit}{'%' if share else ''}{every}"
 
     def holds_for(self, value: float) -> bool:
         # A value that misses the limit by rounding alone is at the limit.
@@ -45,17 +53,19 @@ class Judgement:
     straddles: bool
     value: float | None
     count: int  # of the rows that it is judged on
+    segment: str | None = None  # where it must hold in every segment, the worst, whose value and rows those are
+    failing: int | None = None  # and how many segments fail
 
 
 def parse_requirement(text: str) -> Requirement:
     match = PATTERN.fullmatch(text.replace("<=", "≤").replace(">=", "≥").replace("−", "-"))
     if match is None:
         raise InputError(f"{text!r} is not a requirement. Write one as mae<=300, r2>=0.8 or mape<10%, with no comma.")
-    name, relation, limit, percent = match.groups()
+    name, relation, limit, percent, column = match.groups()
     metric = find_metric(name)
     if percent and metric.unit not in ("share", "score"):
         raise InputError(f"{metric.label} is not a percentage. Give its limit as a number, or use MAPE or WAPE.")
-    return Requirement(metric, relation, float(limit) / (100 if percent else 1))
+    return Requirement(metric, relation, float(limit) / (100 if percent else 1), column or "")
 
 
 def judge(requirement: Requirement, value: float | None, interval: Interval | None, count: int = 0) -> Judgement:
@@ -75,30 +85,42 @@ def _judge_all(
     if not requirements:
         return {}
     cohort, dataset = scoring.cohort, scoring.cohort.dataset
-    rows = {name: OwnRows(cohort.scored[name], scoring.scores[name], estimates) for name in scoring.ranked(metric)}
+    models = (scoring.reviewed(metric), *scoring.ranked(metric))
+    rows = {name: OwnRows(cohort, scoring.scores[name], estimates, name) for name in models}
     if cohort.held_out is None and any(model.gaps for model in dataset.models.values()):
         rows |= {name: on_own_rows(scoring, name, independent) for name in dataset.models}
     rows |= {name: partial.rows for name, partial in partials.items()}
     return {
-        wanted: {
-            name: judge(
-                wanted,
-                judged.scores[wanted.metric.key].value,
-                judged.estimates.interval(name, wanted.metric),
-                len(judged.sample),
-            )
-            for name, judged in rows.items()
-        }
+        wanted: {name: _judged(wanted, predicted) for name, predicted in rows.items()}
         for wanted in map(parse_requirement, requirements)
     }
 
 
+def _judged(wanted: Requirement, rows: OwnRows) -> Judgement:
+    metric, sample = wanted.metric, rows.sample
+    if not wanted.column:
+        return judge(wanted, rows.scores[metric.key].value, rows.estimates.interval(rows.model, metric), len(sample))
+    division = division_by(rows.cohort, wanted.column)
+    check_segment_count(division)
+    weights = np.bincount(division.codes, sample.actuals.weight)
+    scores = by_group(sample, division.codes, [metric])
+    values = {code: scores[code][metric.key].value for code in scores if weights[code] > 0}
+    sign = 1 if wanted.relation in "≤<" else -1
+    worst = max(values, key=lambda code: math.inf if (value := values[code]) is None else sign * value)
+    failing = sum(value is None or not wanted.holds_for(value) for value in values.values())
+    count = int(np.count_nonzero(division.codes == worst))
+    return Judgement(not failing, False, values[worst], count, division.label(worst), failing)
+
+
 def _findings(judgements: Mapping[Requirement, Mapping[str, Judgement]]) -> Iterator[Finding]:
-    """Of the leader, which stands first among the models."""
+    """Of the reviewed model, which stands first among the models."""
     for wanted, judged in judgements.items():
         model, judgement = next(iter(judged.items()))
         if not judgement.passes:
             value = "undefined" if judgement.value is None else wanted.metric.show(judgement.value)
+            if wanted.column:
+                more = f", the worst of {judgement.failing} that fail" if (judgement.failing or 0) > 1 else ""
+                value += f" in {judgement.segment}{more}"
             passing = [name for name in judged if judged[name].passes]
             if passing or len(judged) == 1:
                 others = f" It is met by {listing(passing, 3)}." if passing else ""

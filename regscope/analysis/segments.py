@@ -73,16 +73,20 @@ def segments(scoring: Scoring, by: str, metric: Metric, independent: bool) -> Se
 
 def suggested_segments(scoring: Scoring, by: str, metric: Metric, independent: bool) -> Segments | None:
     """Where the user has chosen no column, those of the one that says most about the leader's errors."""
-    division, tried = (None, 0) if by else telling_division(scoring.cohort, scoring.ranked(metric)[0])
+    division, tried = (None, 0) if by else telling_division(scoring.cohort, scoring.reviewed(metric))
     return None if division is None else _divided(scoring, division, metric, independent, tried)
+
+
+def check_segment_count(division: Division) -> None:
+    if (count := len(division.present)) > MOST_SEGMENTS:
+        too_many = f"{division.column} has {count:,} different values"
+        raise InputError(f"{too_many}, and segments are limited to {MOST_SEGMENTS:,}. Choose a coarser column.")
 
 
 def _divided(scoring: Scoring, division: Division, metric: Metric, independent: bool, tried: int = 1) -> Segments:
     """`tried` counts the columns among which this one was picked for its differences."""
     cohort, column, leader = scoring.cohort, division.column, scoring.ranked(metric)[0]
-    if (count := len(division.present)) > MOST_SEGMENTS:
-        too_many = f"{column} has {count:,} different values"
-        raise InputError(f"{too_many}, and segments are limited to {MOST_SEGMENTS:,}. Choose a coarser column.")
+    check_segment_count(division)
     groups, places = Groups(cohort.actuals, division.codes), unsorted_places(cohort, independent)
     scored = {name: groups.scored(sample, scoring.shown) for name, sample in cohort.scored.items()}
     positions = list(groups.positions.values())
@@ -131,7 +135,7 @@ def _divided(scoring: Scoring, division: Division, metric: Metric, independent: 
 
 
 def _is_clearly_ahead(metric: Metric, field: Mapping[str, Contender], level: float, best: str, rival: str) -> bool:
-    return rival in field and Duel(metric, field[best], field[rival]).gap(level).is_lead
+    return rival in field and Duel(metric, field[best], field[rival]).is_lead(level)
 
 
 def _shares_of_actual(groups: Groups) -> Sequence[float | None]:
@@ -162,7 +166,7 @@ def _contrast(found: Segments, model: str, estimate_in: Callable[[Segment], Esti
 
 def _badness_span(metric: Metric, interval: Interval) -> Interval:
     low, high = sorted(map(metric.badness, interval))
-    return 0.0 if metric.direction == "zero" and interval[0] < 0 < interval[1] else low, high
+    return 0.0 if metric.direction == "zero" and interval[0] < metric.perfect < interval[1] else low, high
 
 
 SETTINGS = ("by", "metric", "independent")

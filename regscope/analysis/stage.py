@@ -25,6 +25,7 @@ class Scoring:
     shown: tuple[Metric, ...]
     scores: Mapping[str, Scores]
     train: Mapping[str, Scores]  # of the fits
+    candidate: str = ""  # the model under review, if the user has named one
 
     @classmethod
     def of(cls, cohort: Cohort, shown: tuple[Metric, ...]) -> Scoring:
@@ -40,6 +41,10 @@ class Scoring:
         """Every model, best first. Those for which the metric is undefined come last."""
         defined = ranking(self.scores, metric)
         return [*defined, *(name for name in self.scores if name not in defined)]
+
+    def reviewed(self, metric: Metric) -> str:
+        """The model that findings, plots and requirements are about: the candidate, or else the leader."""
+        return self.candidate or self.ranked(metric)[0]
 
     def by_model(self, work: Callable[[Sample], Value]) -> dict[str, Value]:
         """What `work` gives for each model's scored rows."""

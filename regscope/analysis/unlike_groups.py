@@ -44,7 +44,7 @@ class UnlikeGroups:
 
 
 def unlike_groups(scoring: Scoring, estimates: Estimates, metric: Metric) -> UnlikeGroups | None:
-    cohort, leader = scoring.cohort, scoring.ranked(metric)[0]
+    cohort, leader = scoring.cohort, scoring.reviewed(metric)
     actuals, r2 = cohort.actuals, scoring.scores[leader][R2.key].value
     if r2 is None or cohort.models[leader].in_sample:
         return None

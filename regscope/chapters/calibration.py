@@ -115,7 +115,7 @@ def _cell(value: float | None, interval: Interval | None = None) -> Cell:
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
-    leader, found = result.leader, result[CALIBRATION]
+    leader, found = result.reviewed, result[CALIBRATION]
     if not any(own.can_judge for own in found.values()):
         return
     yield Prose(" ".join(calibration_finding(result, leader)))

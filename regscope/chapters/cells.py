@@ -45,7 +45,13 @@ def score_cell(metric: Metric, scores: Scores) -> Cell:
     score = scores[metric.key]
     # Least squares has no bias, which rounding would show as −2e-16.
     bias, size = (scores[m.key].value if m.key in scores else None for m in (MEAN_ERROR, MAE))
-    noise = metric.direction == "zero" and bias is not None and size is not None and abs(bias) < 1e-9 * size
+    noise = (
+        metric.is_signed
+        and metric.unit != "other"
+        and bias is not None
+        and size is not None
+        and abs(bias) < 1e-9 * size
+    )
     return Cell("0" if noise else metric.show(score.value), score.value, note=score.reason, metric=metric)
 
 

@@ -13,8 +13,10 @@ from regscope.analysis.uncertainty.comparison import (
 )
 from regscope.analysis.uncertainty.gaps import Gap
 from regscope.analysis.uncertainty.intervals import ESTIMATES
+from regscope.analysis.uncertainty.margins import Weighed
 from regscope.analysis.uncertainty.versus import VERSUS
-from regscope.base.formatting import counted, listing
+from regscope.analysis.uncertainty.wins import WINS
+from regscope.base.formatting import counted, listing, percent
 from regscope.chapters.blocks import Audience, Block, Cell, Grid, Plots, Prose
 from regscope.chapters.cells import (
     model_cell,
@@ -24,10 +26,18 @@ from regscope.chapters.cells import (
     show_interval,
 )
 from regscope.chapters.chapter import Chapter, Json, gap_json, rows_json
+from regscope.chapters.decision import margin_sentence, pair_of, weighed, weighed_lead, wins_table
 from regscope.figures import scatters, summaries
 from regscope.figures.figure import Figure
 from regscope.metrics.metric import Metric
 from regscope.study.result import Result
+
+BY_THE_MARGIN = {
+    "better": "Clearly better",
+    "no_worse": "No worse, within the margin",
+    "worse": "Worse, beyond the margin",
+    "undecided": "Undecided",
+}
 
 
 def comparison_table(result: Result) -> Grid:
@@ -72,28 +82,41 @@ def versus_sentence(result: Result) -> str:
     if not found.gaps:
         why = f"{metric.name} is undefined" if len(result.models) > 1 else "it is the only model"
         return f"Nothing can be compared with {incumbent}: {why}."
-    better = [name for name, gap in found.gaps.items() if gap.is_lead]
-    name = (better or list(found.gaps))[0]
-    gap = found.gaps[name]
+    name = found.challenger
+    gap = weighed(result, found.gaps[name], found.model)
     amount = _difference(metric, gap)
-    if better:
-        others = f" So {'is' if len(better) == 2 else 'are'} {listing(better[1:], 3)}." if better[1:] else ""
-        return f"{name} is clearly better than {incumbent}: {amount}.{others}"
-    if len(found.gaps) > 1:
+    if gap.standing == "better":
+        better = [other for other, ahead in found.gaps.items() if ahead.is_lead and other != name]
+        others = f" So {'are' if better[1:] else 'is'} {listing(better, 3)}." if better else ""
+        return f"{name} is clearly better than {incumbent}: {amount}.{others} {margin_sentence(gap)}".strip()
+    if len(found.gaps) > 1 and not (found.candidate or gap.margin):
         worse = all(other.is_deficit for other in found.gaps.values())
         standing = "Every challenger is clearly worse" if worse else "No challenger is clearly better"
         return f"{standing} than {incumbent}; the best, {name}, has {amount}."
-    return f"{name} is {'clearly worse' if gap.is_deficit else 'not clearly better'} than {incumbent}: {amount}."
+    if gap.margin:
+        margin = f"the margin of {percent(gap.margin)}"
+        told = {"worse": "is worse", "no_worse": "is no worse", "undecided": "may be worse"}[gap.standing]
+        limit = ", within" if gap.standing == "no_worse" else " by more than"
+        return f"{name} {told} than {incumbent}{limit} {margin}: {amount}."
+    return f"{name} is {'clearly worse' if gap.gap.is_deficit else 'not clearly better'} than {incumbent}: {amount}."
 
 
-def _difference(metric: Metric, gap: Gap) -> str:
-    """As in "RMSE lower by 1.2 (0.8 to 1.6)"."""
-    if not gap.value:
+def _difference(metric: Metric, weighed_gap: Weighed) -> str:
+    """As in "RMSE lower by 1.2 (0.8 to 1.6), or 8%"."""
+    if not (gap := weighed_gap.gap).value:
         return f"the same {metric.name}"
-    ways = {"low": ("lower", "higher"), "high": ("higher", "lower"), "zero": ("nearer zero", "further from zero")}
-    way, size = ways[metric.direction][gap.value < 0], gap if gap.value > 0 else gap.reversed()
+    centre = f"{metric.centre:g}" if metric.centre else "zero"
+    ways = {"low": ("lower", "higher"), "high": ("higher", "lower")}
+    way = ways.get(metric.direction, (f"nearer {centre}", f"further from {centre}"))[gap.value < 0]
+    size = gap if gap.value > 0 else gap.reversed()
     interval = f" ({show_interval(metric, size.interval, gap=True)})" if size.interval else ""
-    return f"{metric.name} {way} by {show_gap(metric, size.value)}{interval}"
+    share = f", or {share_words(metric, weighed_gap.share)}" if weighed_gap.share else ""
+    return f"{metric.name} {way} by {show_gap(metric, size.value)}{interval}{share}"
+
+
+def share_words(metric: Metric, share: float) -> str:
+    """A share of a score's distance from perfect is no share of the score."""
+    return percent(abs(share)) + (f" of the shortfall from {metric.perfect:g}" if metric.perfect else "")
 
 
 def versus_table(result: Result) -> Grid | None:
@@ -104,10 +127,15 @@ def versus_table(result: Result) -> Grid | None:
     for name in result.ranked:
         gap = found.gaps.get(name)
         verdict = standing(gap) if gap else "Incumbent" if name == found.model else "Undefined"
+        if gap and gap.interval and result.spec.margin:
+            verdict = BY_THE_MARGIN[weighed(result, gap, found.model).standing]
         better_by = gap_cell(metric, gap) if gap else Cell("")
         rows.append([model_cell(name), score_cell(metric, result.scores[name]), better_by, Cell(verdict)])
     titles = [Cell("Model"), Cell(metric.label), Cell("Better by"), Cell("Standing")]
     caption = "A positive gap favours the challenger. Intervals are paired, and allow for the number of challengers."
+    caption += (
+        f" That of the candidate, {found.candidate}, need not." if found.candidate and len(found.gaps) > 1 else ""
+    )
     return Grid(f"Against the incumbent {found.model}", titles, rows, caption)
 
 
@@ -127,8 +155,8 @@ def _deciding_rows(compared: Comparison) -> Prose | None:
 def _figures(result: Result) -> Iterator[Figure]:
     yield summaries.interval_figure(result)
     yield summaries.gap_figure(result)
-    yield scatters.error_against_error(result, *result.ranked[:2])
-    yield summaries.rec_figure(result, result.leader)
+    yield scatters.error_against_error(result, *pair_of(result, result.reviewed))
+    yield summaries.rec_figure(result, result.reviewed)
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
@@ -136,16 +164,30 @@ def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
         yield comparison_table(result)
         yield None if audience is Audience.BRIEF else _deciding_rows(compared)
         yield versus_table(result)
+        yield wins_table(result)
         if audience is not Audience.BRIEF:
             yield Plots(partial(_figures, result), pixels_per_category=19)
 
 
 def _json(result: Result) -> Json:
     compared = result[COMPARISON]
-    keys: Json = {} if compared is None else {"comparison": _comparison(compared)}
+    keys: Json = {} if compared is None else {"comparison": _comparison(compared) | _decision(result)}
     if (found := result[VERSUS]) is not None:
-        keys["versus"] = {"model": found.model, "gaps": {name: gap_json(gap) for name, gap in found.gaps.items()}}
+        gaps = {name: weighed(result, gap, found.model) for name, gap in found.gaps.items()}
+        told = {name: gap_json(gap.gap) | {"share": gap.share, "standing": gap.standing} for name, gap in gaps.items()}
+        keys["versus"] = {"model": found.model, "gaps": told}
+    if result.scoring.candidate:
+        keys["candidate"] = result.scoring.candidate
+    if (tally := result[WINS]) is not None and tally.spreads:
+        spreads = {name: {"by": list(tally.by), "mean": mean, "sd": sd} for name, (mean, sd) in tally.spreads.items()}
+        keys["models"] = {name: {"over_runs": spread} for name, spread in spreads.items()}
     return keys
+
+
+def _decision(result: Result) -> Json:
+    lead, tally = weighed_lead(result), result[WINS]
+    wins = tally and {"by": list(tally.by), "count": tally.count, "models": dict(tally.models)}
+    return {"share": lead and lead.share, "matters": lead and lead.matters, "wins": wins}
 
 
 def _comparison(compared: Comparison) -> Json:
@@ -165,4 +207,4 @@ def _comparison(compared: Comparison) -> Json:
     }
 
 
-WHICH_IS_BETTER = Chapter("Which model is better", _blocks, _json, (COMPARISON, VERSUS), (CURVES,))
+WHICH_IS_BETTER = Chapter("Which model is better", _blocks, _json, (COMPARISON, VERSUS, WINS), (CURVES,))

@@ -82,7 +82,7 @@ def sections(result: Result, audience: Audience) -> Iterator[Section]:
 def _for_the_terminal(result: Result) -> set[str]:
     """The titles of the short answer with what options have asked for, or else of the chosen chapters."""
     spec = result.spec
-    asked = {"scenarios": True, "segments": spec.by, "time": spec.sum_to, "comparison": spec.versus}
+    asked = {"scenarios": True, "segments": spec.by, "time": spec.sum_to, "comparison": spec.versus or spec.candidate}
     names = chosen_sections(spec.sections) if spec.sections else [name for name, is_asked in asked.items() if is_asked]
     always = [summary.SUMMARY, exclusions.NOTES, exclusions.EXCLUSIONS]
     always += [provenance.PROVENANCE] if spec.sections or result.ledger else []

@@ -73,16 +73,16 @@ def overall_figure(result: Result, focus: str = "") -> Figure:
     assert found is not None
     is_total = len(found.codes) > 1
     title = (ALL_SERIES if is_total else found.names[0] or "Over time") + (f", {cut.label.lower()}" if cut else "")
-    return time_figure(result, focus or result.leader, None if is_total else int(found.codes[0]), title, cut)
+    return time_figure(result, focus or result.reviewed, None if is_total else int(found.codes[0]), title, cut)
 
 
 def _course_figures(result: Result) -> list[Figure]:
-    return [period_figure(result, result.leader), *filter(None, [horizon_figure(result, result.leader)])]
+    return [period_figure(result, result.reviewed), *filter(None, [horizon_figure(result, result.reviewed)])]
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
     if result[BY_SERIES] is not None:
-        yield Prose(f"{shape(result)} {drift_finding(result, result.leader)}")
+        yield Prose(f"{shape(result)} {drift_finding(result, result.reviewed)}")
         yield naive_table(result) if len(result.models) > 1 or audience is Audience.WORKBOOK else None
         yield Plots(partial(_course_figures, result), (450, 200 if audience is Audience.BRIEF else 260))
         if audience is not Audience.BRIEF:
@@ -111,7 +111,7 @@ def _drift_json(drift: Drift) -> Json:
 def _json(result: Result) -> Json:
     keys: Json = {}
     if (naive := result[NAIVE]) is not None:
-        keys["against_naive"] = _naive_json(naive, result.leader)
+        keys["against_naive"] = _naive_json(naive, result.reviewed)
     if (totals := result[TOTALS]) is not None:
         models = {name: values_json(scores) for name, scores in totals.scores.items()}
         keys["summed"] = {"by": list(totals.by), "count": totals.count, "models": models}

@@ -11,6 +11,7 @@ from regscope.analysis.requirements import REQUIREMENTS
 from regscope.analysis.uncertainty.comparison import COMPARISON
 from regscope.base.formatting import counted, listing
 from regscope.chapters.blocks import Block, Bullets, Facts, Grid, Plots
+from regscope.chapters.decision import reviewed_first
 from regscope.chapters.exclusions import decision
 from regscope.chapters.forecasts import overall_figure
 from regscope.chapters.headline import headline, scope
@@ -75,13 +76,14 @@ def finding_lines(result: Result) -> list[str]:
     """The heaviest first. Outliers are spoken of where there is room, even if there are none."""
     found = [finding.text for finding in merged_findings(result) if finding.severity != "note"]
     if len(found) < MOST_FINDINGS and "outliers" not in headline(result).topics and not result[DOMINANT]:
-        found.append(outlier_finding(result, result.leader)[0])
+        found.append(outlier_finding(result, result.reviewed)[0])
     return found
 
 
 def requirement_lines(result: Result) -> list[str]:
     lines = []
-    named, others = result.ranked[:MOST_MODELS_TICKED], result.ranked[MOST_MODELS_TICKED:]
+    models = reviewed_first(result)
+    named, others = models[:MOST_MODELS_TICKED], models[MOST_MODELS_TICKED:]
     for wanted, judged in result[REQUIREMENTS].items():
         marks = []
         for name in named:
@@ -101,12 +103,16 @@ def shows_parity(result: Result) -> bool:
 def _shows_gaps(result: Result) -> bool:
     """A single gap is no chart, and many do not fit."""
     compared = result[COMPARISON]
-    return compared is not None and not compared.obstacle and 2 <= len(compared.gaps) < MOST_MODELS
+    return (
+        compared is not None
+        and not (compared.obstacle or result.spec.candidate)
+        and 2 <= len(compared.gaps) < MOST_MODELS
+    )
 
 
 def _chart(result: Result) -> Plots:
     if shows_parity(result):
-        return Plots(lambda: [scatters.actual_vs_predicted(result, result.leader)], (520, 380))
+        return Plots(lambda: [scatters.actual_vs_predicted(result, result.reviewed)], (520, 380))
     if result[BY_SERIES] is not None:
         return Plots(lambda: [overall_figure(result)], (900, 300))
     return Plots(lambda: [summaries.gap_figure(result)], (900, 240))

@@ -17,8 +17,8 @@ def meaning(result: Result, model: str, metric: Metric) -> str:
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
     if audience is not Audience.TERMINAL:
-        pairs = [(m.label, f"{m.title}: {m.formula}\n{meaning(result, result.leader, m)}") for m in result.shown]
-        yield Facts(f"With the numbers of {result.leader}", pairs)
+        pairs = [(m.label, f"{m.title}: {m.formula}\n{meaning(result, result.reviewed, m)}") for m in result.shown]
+        yield Facts(f"With the numbers of {result.reviewed}", pairs)
 
 
 GLOSSARY = Chapter("What the metrics mean", _blocks)

@@ -17,13 +17,15 @@ from regscope.analysis.uncertainty.comparison import (
     predict_alike,
 )
 from regscope.analysis.uncertainty.intervals import ESTIMATES
+from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.base.arrays import Ints
 from regscope.base.findings import Finding
 from regscope.base.formatting import brief, counted, listing, percent
 from regscope.chapters.cells import (
     told_apart,
 )
-from regscope.chapters.comparison import versus_sentence
+from regscope.chapters.comparison import share_words, versus_sentence
+from regscope.chapters.decision import cost_sentence, margin_sentence, weighed, weighed_lead
 from regscope.chapters.lean import Lean
 from regscope.chapters.naive import CLEARLY_WORSE, benchmark_sentence
 from regscope.chapters.names import ShortNames, named_or_counted, referring_back
@@ -34,6 +36,7 @@ from regscope.metrics.terms import squared
 from regscope.study.result import Result
 
 SENTENCE_END = re.compile(r"(?<=[^A-Z]\.) (?=Without |It |They |Open )")
+SLIGHT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,24 +66,44 @@ class Remark:
 
 def headline(result: Result) -> Headline:
     compared, short = result[COMPARISON], ShortNames(result)
-    answer = _one_model(result) if compared is None else _verdict(result, compared)
+    answer, beside = (_one_model(result), versus_sentence(result)) if compared is None else _answer(result, compared)
     if which := which_rows(result):
         answer = f"{which[0].upper()}{which[1:]}, {answer.replace('The models cannot', 'the models cannot', 1)}"
     # A verdict is no answer where the numbers may not mean what they seem.
     if lead := next((finding for finding in result.findings if finding.severity == "stop"), None):
         first, *more = SENTENCE_END.split(lead.text, 1)
-        support = " ".join(filter(None, (*more, f"As the file stands: {answer}", versus_sentence(result))))
+        support = " ".join(filter(None, (*more, f"As the file stands: {answer}", beside)))
         topics = frozenset(["outliers"] if lead.chapter == "outliers" else ())
         return Headline(short(first), short(support), lead.rows, caveat(result), topics, lead)
-    remarks = [_on_rows(result, compared), _on_skill(result, compared)]
+    is_about_a_pair = compared is not None and bool(result.spec.versus or result.reviewed != result.leader)
+    remarks = [Remark("") if is_about_a_pair else _on_rows(result, compared), _on_skill(result, compared)]
     in_order = sorted(remarks, key=lambda remark: not remark.is_grave)
-    support = " ".join(filter(None, [*(remark.text for remark in in_order), versus_sentence(result)])).strip()
+    support = " ".join(filter(None, [beside, cost_sentence(result), *(remark.text for remark in in_order)])).strip()
     roles = dict(zip(result.ranked, ("the leader", "the runner-up") if compared else ("the model",), strict=False))
     support, topics = (
-        referring_back(support, answer, roles, result.models),
+        support if is_about_a_pair else referring_back(support, answer, roles, result.models),
         frozenset(remark.topic for remark in remarks),
     )
     return Headline(short(answer), short(support), remarks[0].rows, caveat(result), topics)
+
+
+def _answer(result: Result, compared: Comparison) -> tuple[str, str]:
+    """With an incumbent or a candidate, about that pair. The second sentence is what belongs right after it."""
+    versus, model, verdict = result[VERSUS], result.reviewed, _verdict(result, compared)
+    if versus is not None and versus.gaps:
+        answer, *more = re.split(r"(?<=\.) (?=So (?:is|are) |The gap )", versus_sentence(result), maxsplit=1)
+        others = [f"Among all {len(result.models)} models, {verdict}"] if result.models[2:] else []
+        return answer, " ".join([*more, *others])
+    if model == result.leader or model not in compared.gaps:
+        return verdict, f"{versus_sentence(result)} {margin_sentence(weighed_lead(result))}".strip()
+    metric, gap = result.metric, compared.gaps[model]
+    ours, theirs = told_apart(metric, *(result.scores[name][metric.key].value for name in (model, result.leader)))
+    is_fair = compared.obstacle not in ("few_rows", "in_sample")
+    told = (
+        "is clearly behind" if gap.is_lead and is_fair else "trails, though not clearly," if gap.value else "ties with"
+    )
+    answer = f"The candidate {model} {told} {result.leader} on {metric.name}: {ours} against {theirs}."
+    return answer, margin_sentence(weighed(result, gap, model) if is_fair else None)
 
 
 def _is_tilted(result: Result) -> bool:
@@ -102,8 +125,8 @@ def _on_rows(result: Result, compared: Comparison | None) -> Remark:
 
 
 def _on_skill(result: Result, compared: Comparison | None) -> Remark:
-    """How the leader stands against a benchmark, or else how it leans."""
-    leader, r2 = result.leader, result.scores[result.leader][R2.key].value
+    """How the reviewed model stands against a benchmark, or else how it leans."""
+    leader, r2 = result.reviewed, result.scores[result.reviewed][R2.key].value
     if _is_tilted(result):
         return Remark("")
     # That a model of unrelated rows beats their mean goes without saying.
@@ -128,12 +151,12 @@ def caveat(result: Result) -> str:
         f"The predictions of {model} are {describe_correction(kind)}." for model, kind in result.cohort.corrections
     ]
     if result.before is not None:
-        metric, leader, count = result.metric, result.leader, result.excluded
+        metric, leader, count = result.metric, result.reviewed, result.excluded
         before, after = (
             metric.show(scores[leader][metric.key].value) for scores in (result.before.scores, result.scores)
         )
         earlier = ranking(result.before.scores, metric)[:1]
-        overturned = f", and {earlier[0]} leads" if earlier and earlier != [leader] else ""
+        overturned = f", and {earlier[0]} leads" if earlier and earlier != [result.leader] else ""
         score = f"also {after}" if before == after else f"{before}, not {after}"
         sentences.append(
             f"{counted(count, 'row is', 'rows are')} excluded: with {'it' if count == 1 else 'them'}, "
@@ -151,6 +174,8 @@ def reminder(result: Result) -> str:
 def dependence(result: Result) -> str:
     roles, clusters = result.dataset.roles, result[ESTIMATES].groupings[0].clusters
     allowed = [f"repeated {roles.cluster} ({counted(clusters, 'cluster')})"] if clusters else []
+    if any(grouping.crosses == "seeds" for grouping in result[ESTIMATES].groupings):
+        allowed.append("the differences between seeds")
     if result[ESTIMATES].groupings[-1].serial:
         allowed.append(f"dependence between rows that are close in {roles.order or 'the file'}")
     return f"Intervals allow for {' and for '.join(allowed)}." if allowed else "Intervals take the rows as independent."
@@ -249,21 +274,26 @@ def _verdict(result: Result, compared: Comparison) -> str:
         return f"{leader} and {runner_up} make the same predictions ({metric.name} {ours})."
     if compared.verdict == "clear":
         rival = f"for {runner_up}" if len(compared.ranking) == 2 else f"for the next best, {runner_up}"
-        return f"{leader} is clearly best on {metric.name}: {ours} against {theirs} {rival}."
+        lead = weighed_lead(result)
+        # Two values that differ in the third digit look like news until their share is given.
+        share = (
+            f", a lead of only {share_words(metric, lead.share)}" if lead and lead.share and lead.share < SLIGHT else ""
+        )
+        return f"{leader} is clearly best on {metric.name}: {ours} against {theirs} {rival}{share}."
     if compared.gaps[runner_up].value == 0:
         return f"{leader} and {runner_up} tie on {metric.name} at {ours}, so it is too close to call."
-    lead = f"{leader} has the {metric.best} {metric.name} ({ours} against {theirs} for {runner_up}), but"
+    ahead = f"{leader} has the {metric.best} {metric.name} ({ours} against {theirs} for {runner_up}), but"
     if compared.obstacle == "few_rows":
         rows = counted(counted_rows(result.cohort.scored[leader]), "row")
-        return f"{lead} with only {rows} it is too close to call: a verdict needs {FEWEST_ROWS_FOR_A_VERDICT}."
+        return f"{ahead} with only {rows} it is too close to call: a verdict needs {FEWEST_ROWS_FOR_A_VERDICT}."
     if compared.obstacle == "in_sample":
-        return f"{lead} it is too close to call, because it is scored on the rows that it was fitted to."
+        return f"{ahead} it is too close to call, because it is scored on the rows that it was fitted to."
     if compared.obstacle == "no_interval":
-        return f"{lead} it is too close to call: {metric.name} has no interval here."
+        return f"{ahead} it is too close to call: {metric.name} has no interval here."
     level = compared.level_with_leader
     if level == [runner_up]:
-        return f"{lead} it is too close to call."
-    return f"{lead} it is too close to call against {named_or_counted(level, 'other model')}."
+        return f"{ahead} it is too close to call."
+    return f"{ahead} it is too close to call against {named_or_counted(level, 'other model')}."
 
 
 def _deciding(result: Result, compared: Comparison) -> tuple[str, Ints | None]:

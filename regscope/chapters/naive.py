@@ -29,7 +29,7 @@ def benchmark_sentence(result: Result) -> str:
     model, gap, metric = benchmark.model, benchmark.gap, result.metric
     if not benchmark.is_a_model and benchmark.name == NAIVE_NAME:
         return naive_sentence(result, model)
-    if benchmark.name in result.ranked[:2]:
+    if benchmark.name in result.ranked[:2] and not result.spec.candidate:
         return f"No model beats the benchmark, {benchmark.name}." if benchmark.name == result.leader else ""
     name = f"the benchmark {benchmark.name}" if benchmark.is_a_model else "always predicting the mean"
     ours, theirs = told_apart(metric, result.scores[model][metric.key].value, benchmark.value)

@@ -120,7 +120,7 @@ def _suspect_table(result: Result, most: int) -> Grid | None:
     found = result[SUSPECTS]
     if found is None:
         return None
-    shown, sample = found.rows[:most], result.cohort.scored[result.leader]
+    shown, sample = found.rows[:most], result.cohort.scored[result.reviewed]
     predicted = sample.predicted[sample.actuals.positions(shown)]
     rows = [
         [row, *(Cell(number(value), value) for value in values)]
@@ -132,7 +132,7 @@ def _suspect_table(result: Result, most: int) -> Grid | None:
     caption = f"The other actuals run from {brief(low)} to {brief(high)}. Suspect rows stay in the main scores."
     if len(shown) < len(found.rows):
         caption += f" These are the first {len(shown):,} of {len(found.rows):,}."
-    titles = header(["Row", "Actual", predicted_label(result.leader)])
+    titles = header(["Row", "Actual", predicted_label(result.reviewed)])
     return _with_ids(result, Grid("Suspect rows", titles, rows, caption, list(shown[:, None])))
 
 
@@ -226,7 +226,7 @@ def _flag_table(result: Result, most_listed: int) -> Grid:
 
 
 def _figures(result: Result) -> Iterator[Figure]:
-    yield summaries.removal_figure(result, result.leader)
+    yield summaries.removal_figure(result, result.reviewed)
     if result[LEVERAGE] is not None:
         yield scatters.leverage_figure(result)
 
@@ -235,7 +235,7 @@ def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
     models, in_full = result.ranked[: audience.pick(1, 3, None)], audience is Audience.WORKBOOK
     is_brief = audience is Audience.BRIEF
     models = models[:1] if is_brief else models
-    yield Prose(" ".join(outlier_finding(result, result.leader)))
+    yield Prose(" ".join(outlier_finding(result, result.reviewed)))
     yield _suspect_table(result, 5 if is_brief else audience.pick(5, 20, MOST_ROWS_LISTED))
     if audience in (Audience.PAGE, Audience.WORKBOOK) and any(len(flags.rows) for flags in result[FLAGS].values()):
         yield _flag_table(result, 200 if in_full else 12)

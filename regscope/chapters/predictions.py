@@ -14,11 +14,11 @@ from regscope.study.result import Result
 
 def _figures(result: Result, in_full: bool) -> Iterator[Figure]:
     if in_full or not shows_parity(result):
-        yield scatters.actual_vs_predicted(result, result.leader)
-    yield scatters.prediction_line(result, result.leader)
-    yield scatters.residuals(result, result.leader)
+        yield scatters.actual_vs_predicted(result, result.reviewed)
+    yield scatters.prediction_line(result, result.reviewed)
+    yield scatters.residuals(result, result.reviewed)
     if in_full:
-        yield replace(scatters.error_histogram(result, result.leader), title="Histogram of the errors")
+        yield replace(scatters.error_histogram(result, result.reviewed), title="Histogram of the errors")
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Plots]:

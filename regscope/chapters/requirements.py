@@ -10,11 +10,14 @@ from regscope.chapters.cells import (
     model_cell,
 )
 from regscope.chapters.chapter import Chapter, Json
+from regscope.chapters.decision import candidate_is_worse
 from regscope.study.result import Result
 
 
-def leader_meets_requirements(result: Result) -> bool:
-    return all(judged[result.leader].passes for judged in result[REQUIREMENTS].values())
+def passes_the_review(result: Result) -> bool:
+    """Whether the reviewed model meets every requirement and, as a candidate, is not worse than the incumbent."""
+    meets_all = all(judged[result.reviewed].passes for judged in result[REQUIREMENTS].values())
+    return meets_all and not candidate_is_worse(result)
 
 
 def requirements_cell(result: Result, model: str) -> Cell:
@@ -33,7 +36,9 @@ def judged_models(result: Result) -> list[str]:
 def judged_value(result: Result, wanted: Requirement, judgement: Judgement) -> str:
     """As in "8.1, within chance of the limit". It says so where the rows are not those of the other scores."""
     if judgement.value is None:
-        return "undefined"
+        return f"undefined in {judgement.segment}" if wanted.column else "undefined"
+    if wanted.column:
+        return f"{wanted.metric.show(judgement.value)} at worst, in {judgement.segment}"
     rows = "" if judgement.count == len(result.cohort.actuals) else f" on its {counted(judgement.count, 'row')}"
     return wanted.metric.show(judgement.value) + rows + (", within chance of the limit" if judgement.straddles else "")
 

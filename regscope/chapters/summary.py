@@ -19,10 +19,12 @@ from regscope.analysis.sparse import SPARSE
 from regscope.analysis.uncertainty.comparison import (
     BASELINE,
     COMPARISON,
+    contenders,
 )
-from regscope.analysis.uncertainty.gaps import Gap
-from regscope.analysis.uncertainty.intervals import ESTIMATES, paired_gap
+from regscope.analysis.uncertainty.gaps import Duel
+from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.analysis.uncertainty.versus import VERSUS
+from regscope.analysis.uncertainty.wins import WINS
 from regscope.analysis.uneven_coverage import UNEVEN
 from regscope.analysis.unlike_groups import UNLIKE_GROUPS
 from regscope.analysis.weak_spots.spots import WEAK_SPOTS
@@ -41,6 +43,8 @@ from regscope.chapters.cells import (
     undefined_notes,
 )
 from regscope.chapters.chapter import Chapter, Json, by_model, gap_json, values_json
+from regscope.chapters.comparison import share_words
+from regscope.chapters.decision import reviewed_first, total_cost, weighed_lead, wins_sentences
 from regscope.chapters.headline import dependence, headline, scope
 from regscope.chapters.naive import benchmark_sentence, naive_meaning, verdict_on
 from regscope.chapters.names import ShortNames, named_or_counted
@@ -115,11 +119,9 @@ def starred(result: Result, metric: Metric) -> list[str]:
     best = marked_best(result.scores, metric)
     if not best or metric is result.metric or not result.has(ESTIMATES):
         return best if metric is result.metric else []
-    estimates = {name: by_key[metric.key] for name, by_key in result[ESTIMATES].by_model.items()}
-    gaps = (
-        Gap(*paired_gap(metric, estimates[best[0]], other)) for name, other in estimates.items() if name not in best
-    )
-    return best if any(gap.is_lead or gap.interval is None for gap in gaps) else []
+    field = contenders(result.scoring, result[ESTIMATES], metric)
+    duels = (Duel(metric, field[best[0]], field[name]) for name in reversed(field) if name not in best)
+    return best if any(duel.worse.estimate.interval is None or duel.is_lead() for duel in duels) else []
 
 
 def _on_other_rows(result: Result) -> dict[str, tuple[Scores, str]]:
@@ -134,7 +136,12 @@ def _on_other_rows(result: Result) -> dict[str, tuple[Scores, str]]:
 
 def remarks(result: Result) -> list[str]:
     """What a careful reader would ask next."""
-    return list(map(ShortNames(result), [*_on_the_rivals(result), *_on_the_benchmark(result), dependence(result)]))
+    return list(
+        map(
+            ShortNames(result),
+            [*_on_the_rivals(result), *wins_sentences(result), *_on_the_benchmark(result), dependence(result)],
+        )
+    )
 
 
 def _on_the_rivals(result: Result) -> Iterator[str]:
@@ -145,8 +152,10 @@ def _on_the_rivals(result: Result) -> Iterator[str]:
     fair = compared.obstacle not in ("few_rows", "in_sample")
     among = ", allowing for the number of models" if len(compared.level_with_leader) > 1 else ""
     spread = f" (95% interval {show_interval(metric, gap.interval, gap=True)}{among})" if gap.interval and fair else ""
+    lead = weighed_lead(result)
+    share = f", or {share_words(metric, lead.share)}" if lead and lead.share else ""
     if gap.value:
-        yield f"{leader} leads {compared.runner_up} by {show_gap(metric, gap.value)} in {metric.name}{spread}."
+        yield f"{leader} leads {compared.runner_up} by {show_gap(metric, gap.value)} in {metric.name}{spread}{share}."
     if fair and len(compared.gaps) > 1 and compared.level_with_leader:
         yield f"{listing(compared.level_with_leader, 4)} cannot be told apart from {leader}."
     preferences: dict[str, list[str]] = {}
@@ -158,7 +167,7 @@ def _on_the_rivals(result: Result) -> Iterator[str]:
 
 
 def _on_the_benchmark(result: Result) -> Iterator[str]:
-    metric, leader, groups = result.metric, result.leader, result[UNLIKE_GROUPS]
+    metric, leader, groups = result.metric, result.reviewed, result[UNLIKE_GROUPS]
     if groups is not None and not groups.flatters:
         alone, within = R2.show(groups.explained), R2.show(groups.within_r2)
         yield f"{groups.column} alone gives R² {alone}; within each, that of {leader} is {within}."
@@ -177,7 +186,7 @@ def merged_findings(result: Result) -> list[Finding]:
     said = headline(result).lead if result.has(*SUMMARY.stages, REQUIREMENTS) else None
     # A wrong scale or a shifted column explains a wrong slope too, and that of a beaten rival alone is no news.
     explained = {finding.model for finding in result.findings if finding.code in EXPLAINING}
-    leaders = {finding.code for finding in result.findings if finding.model == result.leader}
+    leaders = {finding.code for finding in result.findings if finding.model == result.reviewed}
     groups: dict[object, list[Finding]] = {}
     for finding in result.findings:
         if finding.code == "weak_spot" and _spot_repeats_the_drift(result):
@@ -187,7 +196,7 @@ def merged_findings(result: Result) -> list[Finding]:
         ):
             groups.setdefault(finding.code if finding.code in LIKE_FINDINGS else id(finding), []).append(finding)
     short = ShortNames(result)
-    merged = sorted((_as_one(like, result.ranked) for like in groups.values()), key=Finding.rank)
+    merged = sorted((_as_one(like, reviewed_first(result)) for like in groups.values()), key=Finding.rank)
     return [replace(finding, text=short(finding.text)) for finding in merged]
 
 
@@ -237,13 +246,14 @@ def _json(result: Result) -> Json:
         scores, estimates = result.scores[name], result[ESTIMATES].by_model[name]
         return {
             "metrics": values_json(scores),
+            **({} if (total := total_cost(result, name)) is None else {"total_cost": total}),
             "undefined": {key: score.reason for key, score in scores.items() if score.value is None},
             "intervals": {key: found.interval for key, found in estimates.items() if found.interval},
         }
 
     found = {"actual": result.dataset.actual_name, "headline": headline(result).text, **by_model(result, of_model)}
     if (baseline := result[BASELINE]) is not None:
-        found["against_mean"] = {"model": result.leader, "mean_scores": baseline.value, **gap_json(baseline.gap)}
+        found["against_mean"] = {"model": result.reviewed, "mean_scores": baseline.value, **gap_json(baseline.gap)}
     if (benchmark := result[BENCHMARK]) is not None:
         found["benchmark"] = {"name": benchmark.name, "model": benchmark.model, **gap_json(benchmark.gap)}
     if (groups := result[UNLIKE_GROUPS]) is not None:
@@ -272,6 +282,7 @@ SUMMARY = Chapter(
         ESTIMATES,
         COMPARISON,
         VERSUS,
+        WINS,
         BASELINE,
         UNLIKE_GROUPS,
         CHECKS,

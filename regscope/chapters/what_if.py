@@ -18,6 +18,7 @@ from regscope.chapters.cells import (
     with_reasons,
 )
 from regscope.chapters.chapter import Chapter, Json, by_model, values_json
+from regscope.chapters.decision import reviewed_first
 from regscope.chapters.narrowing import TO_SHOW_OUTLIERS, narrowed
 from regscope.figures import scatters, summaries
 from regscope.metrics.families.sizes import RMSLE
@@ -62,7 +63,7 @@ def scenario_table(result: Result, models: Sequence[str], is_brief: bool = False
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
-    leader, models = result.leader, result.ranked[: audience.pick(1, 3, None)]
+    leader, models = result.reviewed, reviewed_first(result)[: audience.pick(1, 3, None)]
     if audience is Audience.TERMINAL and not result.spec.sections:
         table = narrowed(scenario_table(result, models), result, TO_SHOW_OUTLIERS, least=5)
         title, caption = f"What outliers would do to {leader} (a stress test)", table.caption.partition(". ")[0] + "."

@@ -46,6 +46,17 @@ def no_zero_actual(sample: Sample) -> str | None:
     return offence(sample, sample.actuals.name, sample.actuals.values, lambda v: v == 0, rule)
 
 
+def positive_actuals(sample: Sample) -> str | None:
+    if sample.actuals.extremes[0] > 0:
+        return None
+    actuals = sample.actuals
+    return offence(sample, actuals.name, actuals.values, lambda v: v <= 0, "a ratio needs actuals above 0")
+
+
+def positive_mean(sample: Sample) -> str | None:
+    return None if sample.actuals.mean > 0 else f"the mean of {sample.actuals.name} is not above 0"
+
+
 def some_nonzero_actual(sample: Sample) -> str | None:
     if sample.actuals.extremes != (0, 0):
         return None

@@ -39,6 +39,7 @@ class Metric:
     sentence: str
     advice: str
     direction: Literal["low", "high", "zero"] = "low"
+    centre: float = 0.0  # the best value of a metric whose direction is "zero"
     # "score" is for R² and its kin, whose changes are told in points.
     unit: Literal["actual", "squared", "share", "score", "other"] = "actual"
     # Bounds beyond those that the direction implies, which are 0 for an error and 1 for a score.
@@ -67,15 +68,25 @@ class Metric:
 
     @property
     def perfect(self) -> float:
-        return 1.0 if self.direction == "high" else 0.0
+        return 1.0 if self.direction == "high" else self.centre
+
+    @property
+    def is_signed(self) -> bool:
+        return self.direction == "zero" and not self.centre
+
+    def distance(self, value: float) -> float:
+        """From a perfect value."""
+        return abs(value - self.perfect)
 
     def badness(self, value: Any) -> Any:
         """Lower is better, whatever the direction."""
-        return abs(value) if self.direction == "zero" else -value if self.direction == "high" else value
+        if self.direction == "zero":
+            return abs(value - self.centre)
+        return -value if self.direction == "high" else value
 
     def show(self, value: float | None, digits: int = 4) -> str:
         if self.unit == "share" and value is not None and not math.isnan(value):
-            text = formatting.number(value * 100, digits - 1, signed=self.direction == "zero")
+            text = formatting.number(value * 100, digits - 1, signed=self.is_signed)
             # Nearly all must not read as all.
             return formatting.percent(value) if value < 1 and text.startswith("100") else f"{text}%"
         if self.unit == "score" and value is not None and 0.9995 <= value < 1 - 1e-12:
@@ -83,7 +94,7 @@ class Metric:
             digits = 1 - math.floor(math.log10(1 - value))
         elif self.unit == "score" and value is not None and abs(value) < 1:
             return f"{round(value, 3) + 0.0:.3f}".replace("-", formatting.MINUS)
-        return formatting.number(value, digits, signed=self.direction == "zero")
+        return formatting.number(value, digits, signed=self.is_signed)
 
     def change(self, before: Any, after: Any) -> Any:
         """Relative change, which no rescaling alters; for a score, the difference. NaN where there is none."""
@@ -108,12 +119,12 @@ class Metric:
     @property
     def name(self) -> str:
         """The label as it stands within a sentence."""
-        proper = self.label.startswith(("Adj.", "Spearman", "Huber", "Tweedie", "Poisson"))
+        proper = self.label.startswith(("Adj.", "Spearman", "Huber", "Tweedie", "Poisson", "Gini"))
         return self.label if proper or not self.label[1:].islower() or "²" in self.label else self.label.lower()
 
     @property
     def best(self) -> str:
-        return {"low": "lowest", "high": "highest", "zero": "smallest"}[self.direction]
+        return {"low": "lowest", "high": "highest", "zero": "best" if self.centre else "smallest"}[self.direction]
 
     def explain(self, sample: Sample, value: float) -> str:
         """The metric's sentence with the user's numbers in it."""
@@ -129,8 +140,10 @@ class Metric:
             factor=formatting.brief(math.exp(min(value, 700))),
             leaning="too low" if value > 0 else "too high" if value < 0 else "off",
             less_or_more="less" if value >= 0 else "more",
+            higher_or_lower="higher" if value >= 0 else "lower",
             predictors=formatting.counted(sample.predictors or 0, "predictor"),
             tolerance=formatting.percent(tolerance) if parameters.tolerance_is_share else formatting.brief(tolerance),
             parameters=parameters,
+            total=formatting.brief(value * sample.actuals.total_weight, 4),
             range=range_name(sample.ranges.shared.levels[0]) if sample.ranges and sample.ranges.shared.levels else "",
         )

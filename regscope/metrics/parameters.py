@@ -44,6 +44,16 @@ class Parameters:
         allowed=Range(0, 100, above=True, below=True),
         since=2,
     )
+    cost_under: float = option(
+        1.0, "Cost if too low", "of each unit predicted too low", "A", number, allowed=Range(0), since=3
+    )
+    cost_over: float = option(
+        1.0, "Cost if too high", "of each unit predicted too high", "B", number, allowed=Range(0), since=3
+    )
+
+    @property
+    def has_costs(self) -> bool:
+        return (self.cost_under, self.cost_over) != (1, 1)
 
     def __post_init__(self) -> None:
         check_ranges(self)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from regscope.base.errors import InputError
-from regscope.metrics.families import agreement, losses, ranges, relative, scaled, sizes
+from regscope.metrics.families import agreement, losses, ranges, ratios, relative, scaled, sizes
 from regscope.metrics.metric import Metric
 
 METRICS = {
@@ -42,6 +42,15 @@ METRICS = {
         scaled.MASE,
         scaled.RMSSE,
         relative.WITHIN_TOLERANCE,
+        relative.ACCURACY,
+        relative.MDAPE,
+        relative.CV_RMSE,
+        losses.COST,
+        ratios.MEDIAN_RATIO,
+        ratios.COD,
+        ratios.PRD,
+        ratios.PRB,
+        ratios.GINI,
         ranges.COVERAGE,
         ranges.WIDTH,
         ranges.INTERVAL_SCORE,

@@ -75,6 +75,8 @@ class Actuals(Surveyed):
     clusters: Ints | None = None
     series: Ints | None = None
     scales: Scales | str = "no column gives the time of each row"  # or why there are none
+    times: Ints | None = None  # where rows share a time, its place among the times
+    seeds: Ints | None = None  # where each model was trained several times, which time
 
     def __len__(self) -> int:
         return len(self.values)
@@ -164,9 +166,8 @@ class Actuals(Surveyed):
 
         arrays = (self.values, self.rows, self.weight, self.sequence, self.clusters, self.series)
         values, rows, weight, sequence, clusters, series = map(part, arrays)
-        return _placed_as(
-            self, Actuals(self.name, values, rows, weight, sequence, clusters, series, self.scales), chosen
-        )
+        more = self.scales, part(self.times), part(self.seeds)
+        return _placed_as(self, Actuals(self.name, values, rows, weight, sequence, clusters, series, *more), chosen)
 
     def positions(self, rows: Ints) -> Ints:
         """Where the given row numbers are. Those that are not here are left out."""

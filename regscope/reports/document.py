@@ -94,7 +94,9 @@ class Report:
 
 
 def compose(result: Result, audience: Audience) -> Report:
-    subject = result.leader if len(result.models) == 1 else counted(len(result.models), "model")
+    subject = (
+        result.reviewed if len(result.models) == 1 or result.spec.candidate else counted(len(result.models), "model")
+    )
     return Report(
         title=f"Model review: {result.spec.inputs.main.name}",
         subtitle=ShortNames(result)(f"Predictions of {result.dataset.actual_name} by {subject}. {scope(result)}."),

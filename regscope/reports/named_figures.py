@@ -17,6 +17,7 @@ from regscope.analysis.weak_spots.spots import WEAK_SPOTS
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
 from regscope.chapters.contents import ANSWER_STAGES
+from regscope.chapters.decision import pair_of
 from regscope.chapters.forecasts import overall_figure
 from regscope.figures import calibration, ranges, scatters, summaries, time
 from regscope.figures.density import with_bins
@@ -41,8 +42,7 @@ def _scenario(place: int) -> NamedFigure:
 
 
 def _row_by_row(result: Result, model: str) -> Figure | None:
-    rivals = result.ranked[1:] if model == result.leader else [model]
-    return scatters.error_against_error(result, result.leader, rivals[0]) if rivals else None
+    return scatters.error_against_error(result, *pair_of(result, model)) if result.models[1:] else None
 
 
 def _weak_spot(result: Result, model: str) -> Figure | None:
@@ -92,7 +92,7 @@ FIGURES = {
 
 def named_figure(result: Result, name: str, model: str | None = None) -> Figure:
     """Ready to be drawn, for the leader unless `model` names another. It computes what the result lacks."""
-    model = result.leader if model is None else model
+    model = result.reviewed if model is None else model
     if model not in result.models:
         raise InputError(f"There is no model named {model!r}. The models are {listing(result.models, 30)}.")
     key, reason = name.strip().lower().replace("_", "-"), f"There is no figure named {name!r}."

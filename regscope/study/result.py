@@ -85,6 +85,11 @@ class Result:
         return self.ranked[0]
 
     @property
+    def reviewed(self) -> str:
+        """The candidate, or else the leader."""
+        return self.scoring.reviewed(self.metric)
+
+    @property
     def target(self) -> str | None:
         """The one that is reviewed, where the file has several."""
         dataset = self.dataset

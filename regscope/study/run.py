@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from regscope.analysis.cohort import assemble
+from regscope.analysis.cohort import assemble, chosen_model
 from regscope.analysis.requirements import parse_requirement
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.cache import Cache
@@ -14,6 +14,7 @@ from regscope.data.assemble import scoped_dataset, whole_dataset
 from regscope.data.build.dataset import Dataset
 from regscope.data.readers.files import read_files
 from regscope.data.tables.table import Files
+from regscope.metrics.families.losses import COST
 from regscope.metrics.registry import FOR_FORECASTS, find_metric, shown_metrics
 from regscope.study.exclusions import place
 from regscope.study.result import Result
@@ -29,12 +30,12 @@ def run(
 ) -> Result:
     """Score the models, then run `stages` in that order. `report` sees the Result so far before each one.
 
-    With a `focus`, the stages that read it cover that model alone, or the leader if no model has that name.
+    With a `focus`, the stages that read it cover that model alone, or the reviewed one if no model has that name.
     """
     cache = cache or Cache()
     result = _scored(spec, cache)
     if focus is not None:
-        result = replace(result, focus=focus if focus in result.scores else result.leader)
+        result = replace(result, focus=focus if focus in result.scores else result.reviewed)
     wanted = list(dict.fromkeys(_with_needs(stages)))
     # What is cached comes first, so that even the first report holds it.
     pending = [stage for stage in wanted if not cache.holds(stage, _key(stage, result))]
@@ -77,6 +78,7 @@ def _compute(stage: Stage[Any], result: Result) -> Any:
 def _scored(spec: Spec, cache: Cache) -> Result:
     metric = find_metric(spec.metric)
     chosen = [spec.metric, *spec.also, *(parse_requirement(text).metric.key for text in spec.requirements)]
+    chosen += [COST.key] if spec.parameters.has_costs else []
     shown_metrics([*chosen, *spec.hidden_metrics])  # refuses an unknown one before any file is read
     whole = whole_of(spec, cache)
     dataset = cache.get("scope", (whole, spec.scope), lambda: scoped_dataset(whole, spec.scope))
@@ -87,7 +89,9 @@ def _scored(spec: Spec, cache: Cache) -> Result:
         announce("Scoring")
         given = (dataset, spec.fitting, spec.predictors, spec.parameters, spec.corrections, exclusions)
         cohort = cache.get(f"{name} cohort", given, lambda: assemble(*given))
-        return cache.get(f"{name} scores", (cohort, shown), lambda: Scoring.of(cohort, shown))
+        scores = cache.get(f"{name} scores", (cohort, shown), lambda: Scoring.of(cohort, shown))
+        candidate = chosen_model(cohort, spec.candidate, "to review as the candidate")
+        return cache.get(f"{name} subject", (scores, candidate), lambda: replace(scores, candidate=candidate))
 
     full = scoring("full", [])
     # Without the reasons, so that what the exclusion dialog has computed still serves once one is typed.

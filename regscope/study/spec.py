@@ -86,13 +86,26 @@ class Spec:
     requirements: tuple[str, ...] = option(
         (),
         "Requirements",
-        'such as "mae<=300"; status 1 if the leader fails',
+        'such as "mae<=300" or "r2>0.8 in every region"; status 1 if the candidate or leader fails',
         "LIMIT",
         keyword="require",
         repeated=True,
     )
     by: str = option("", "Segments", "score segments of this column", "COL", names="columns")
     versus: str = option("", "Incumbent", "compare every model with this one", "MODEL", names="columns", since=2)
+    candidate: str = option(
+        "", "Candidate", "the model under review; status 1 if it is worse", "MODEL", names="columns", since=3
+    )
+    margin: float = option(
+        0.0,
+        "Margin",
+        "the smallest gap that matters, in percent",
+        "PERCENT",
+        lambda given: number(str(given).removesuffix("%")),
+        allowed=Range(0),
+        show=lambda value: f"{plainly(value)}%",
+        since=3,
+    )
     benchmark: str = option(
         "", "Benchmark", "what the best model must beat: a model, naive, mean or none", "NAME", names="columns", since=3
     )

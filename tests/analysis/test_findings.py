@@ -116,7 +116,7 @@ def test_a_pocket_of_claims_is_told_by_its_totals():
     spot = review.to_dict()["weak_spots"][0]
     rows = frame.iloc[regscope.review(frame, where=spot["where"]).result.dataset.rows - 1]
     excess = (rows.actual @ rows.exposure) / (rows.predicted @ rows.exposure) - 1
-    assert spot["kind"] == "too_low" and f"{excess:.0%} more than predicted" in spot["text"]
+    assert spot["kind"] == "too_low" and f"the actuals total {excess:.0%} more" in spot["text"]
 
 
 def test_nothing_circular_explains_the_errors():

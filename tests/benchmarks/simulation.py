@@ -159,7 +159,7 @@ def clear_share(runs, rows, draw):
 
 def _is_clear(metric, both):
     pair = [Contender(sample, scores, found[metric.key]) for sample, scores, found in both]
-    return Duel(metric, *sorted(pair, key=lambda own: metric.badness(own.estimate.value))).gap().is_lead
+    return Duel(metric, *sorted(pair, key=lambda own: metric.badness(own.estimate.value))).is_lead()
 
 
 def models(random, rows, sizes, freedom=None, persistence=0):

@@ -14,6 +14,8 @@ POWERS = {
     **dict.fromkeys(["r2", "adjusted_r2", "explained_variance", "squared_correlation", "concordance", "spearman"], 0),
     **dict.fromkeys(["rmsse", "kge", "d2_absolute_error", "d2_pinball", "d2_tweedie"], 0),
     **dict.fromkeys(["rmsle", "msle", "huber"]),
+    **dict.fromkeys(["accuracy", "mdape", "cv_rmse", "median_ratio", "cod", "prd", "prb", "gini"], 0),
+    "cost": 1,
     "mse": 2,
     "tweedie": 0.5,
 }
@@ -51,7 +53,11 @@ def test_agrees_with_the_oracles_on_tied_values():
 @weighted_or_not
 def test_agrees_with_the_oracles_over_many_blocks(weighted):
     data = ordinary(1, 110_001, weighted)
-    quadratic = {"d2_absolute_error", "d2_pinball", *(["medae", "spearman"] if weighted else [])}
+    quadratic = {
+        "d2_absolute_error",
+        "d2_pinball",
+        *(["medae", "spearman", "mdape", "median_ratio", "cod", "prb"] if weighted else []),
+    }
     expected = {key: oracle(*data) for key, oracle in ORACLES.items() if key not in quadratic}
     assert_same(values_of(sample_of(*data)), expected)
 

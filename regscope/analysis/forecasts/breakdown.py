@@ -52,7 +52,7 @@ class Courses:
 def by_series(scoring: Scoring, metric: Metric, focus: str | None) -> BySeries | None:
     """Errors count as they do in the main metric: squared for RMSE, and scaled for MASE."""
     cohort = scoring.cohort
-    actuals, sample = cohort.actuals, cohort.scored[focus or scoring.ranked(metric)[0]]
+    actuals, sample = cohort.actuals, cohort.scored[focus or scoring.reviewed(metric)]
     if cohort.dataset.forecast is None or actuals.series is None:
         return None
     defined = scoring.scores[sample.name][metric.key].value is not None

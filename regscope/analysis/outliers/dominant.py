@@ -20,7 +20,7 @@ def _dominant_rows(
     scoring: Scoring, flags: dict[str, Flags], suspects: Suspects | None, metric: Metric
 ) -> list[Finding]:
     """Of the leader. Among sparse actuals it is always so, and suspect rows have a finding of their own."""
-    sample = scoring.cohort.scored[scoring.ranked(metric)[0]]
+    sample = scoring.cohort.scored[scoring.reviewed(metric)]
     mae = scoring.scores[sample.name][MAE.key].value or 0
     is_exact = mae <= 1e-12 * max(map(abs, sample.actuals.extremes))
     if suspects or len(sample) < FEWEST_ROWS or is_exact or is_sparse(sample.actuals):

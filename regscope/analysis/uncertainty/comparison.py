@@ -8,14 +8,14 @@ import numpy as np
 
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.deciding import Deciding, deciding_rows
-from regscope.analysis.uncertainty.gaps import Contender, Duel, pairs_among, stepped_down
+from regscope.analysis.uncertainty.gaps import Contender, Duel, contender, gap_between, pairs_among, stepped_down
 from regscope.analysis.uncertainty.gaps import Gap as Gap
-from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, estimate, paired_gap
+from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.arrays import Bools, Floats
 from regscope.base.parallel import spans
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
-from regscope.metrics.scoring import best_models, ranking, score
+from regscope.metrics.scoring import best_models, ranking
 
 FEWEST_ROWS_FOR_A_VERDICT = 10
 GLANCE = slice(64)  # most models differ in their first rows
@@ -57,7 +57,7 @@ def compare(scoring: Scoring, estimates: Estimates, metric: Metric) -> Compariso
         return Comparison(metric, ranked, {}, "too_close", "undefined", None, {})
     leader, runner_up = samples[ranked[0]], samples[ranked[1]]
     field = contenders(scoring, estimates, metric)
-    duels = {name: Duel(metric, field[leader.name], field[name]) for name in ranked[1:]}
+    duels = {name: Duel(metric, field[leader.name], field[name], list(field.values())) for name in ranked[1:]}
     # Any of the models still in the running could have come out on top, so every pair of them counts.
     gaps = stepped_down(duels, lambda rivals: pairs_among(rivals + 1))
     dissent = {
@@ -106,16 +106,17 @@ def against_the_mean(scoring: Scoring, estimates: Estimates, metric: Metric) -> 
 
 
 def against(means: Floats, scoring: Scoring, estimates: Estimates, metric: Metric) -> Baseline | None:
-    """The leader against these means of the actuals, one for each scored row."""
-    sample = scoring.cohort.scored[scoring.ranked(metric)[0]]
+    """The reviewed model against these means of the actuals, one for each scored row."""
+    sample = scoring.cohort.scored[scoring.reviewed(metric)]
     # A mean has no bias by construction, so beating it on bias means nothing.
-    if (lead := estimates.by_model[sample.name].get(metric.key)) is None or metric.direction == "zero":
+    if metric.key not in estimates.by_model[sample.name] or metric.direction == "zero":
         return None
     mean = sample.as_benchmark(means)
-    if (found := estimate(mean, score(mean, [metric]), [metric], estimates.groupings).get(metric.key)) is None:
+    if (rival := contender(mean, metric, estimates.groupings)) is None:
         return None
-    gap, interval = paired_gap(metric, lead, found)
-    return Baseline(found.value, Gap(gap, interval if counted_rows(sample) >= FEWEST_ROWS_FOR_A_VERDICT else None))
+    gap = gap_between(contenders(scoring, estimates, metric)[sample.name], rival, metric)
+    is_fair = counted_rows(sample) >= FEWEST_ROWS_FOR_A_VERDICT
+    return Baseline(rival.estimate.value, gap if is_fair else Gap(gap.value, None))
 
 
 def predict_alike(first: Sample, second: Sample) -> bool:

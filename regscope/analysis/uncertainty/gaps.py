@@ -1,5 +1,6 @@
 """The gap between two models, and what makes it clear when many are compared."""
 
+import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,25 +8,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from regscope.analysis.uncertainty.deciding import row_gains
-from regscope.analysis.uncertainty.grouping import LEVEL, Grouping
+from regscope.analysis.uncertainty.flips import MOST_BLOCKS, Blocks, in_blocks, inflation, persistence
+from regscope.analysis.uncertainty.grouping import LEVEL, Grouping, joined
 from regscope.analysis.uncertainty.intervals import Estimate, Interval, estimate, paired_gap
+from regscope.base.arrays import Floats
 from regscope.base.lazy import lazy
 from regscope.base.parallel import spans
 from regscope.base.progress import checkpoint
 from regscope.base.quantiles import median
 from regscope.metrics.families.sizes import MAE
 from regscope.metrics.metric import Metric, Scores
-from regscope.metrics.ranks import mid_ranks
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import score
+from regscope.metrics.terms import error
 
 # A lead of more than this share of the error is never put down to rounding.
 MOST_ROUNDING = 1e-4
-# Between equal models, one wins this many independent rows out of as many about twice in a million.
-FEWEST_ROWS_FOR_A_SWEEP = 20
-# Errors whose ranks follow one another more closely than this can win row after row by chance.
-MOST_PERSISTENCE = 0.4
-ROWS_TO_JUDGE_PERSISTENCE = 10_000
+# A second try at the same question is held to a level so many times stricter.
+SECOND_TRY = 10
+LARGEST_GAIN = 1e150  # beyond it, the search for a bound could overflow
 
 
 @dataclass(frozen=True)
@@ -61,18 +62,53 @@ class Contender:
     scores: Scores
     estimate: Estimate
 
+    @lazy
+    def persistence(self) -> float:
+        """Of its errors from one block to the next, in the order of the rows."""
+        grouping = self.estimate.effects[-1][0] if self.estimate.effects else None
+        if grouping is None:
+            return 0.0
+        live = grouping.shares > 0
+        count = min(int(np.count_nonzero(live)), MOST_BLOCKS)
+        with np.errstate(all="ignore"):
+            sums = grouping.sums(self.sample, [error])[error]
+            return persistence(in_blocks(sums[live], count) / in_blocks(grouping.weights[live], count))
+
 
 @dataclass(frozen=True, eq=False)
 class Duel:
     metric: Metric
     better: Contender
     worse: Contender
+    field: Sequence[Contender] = ()  # all the models that are being compared
 
     def gap(self, level: float = LEVEL) -> Gap:
-        gap = Gap(*paired_gap(self.metric, self.better.estimate, self.worse.estimate, level))
-        if gap.value > 0 and gap.interval is not None and not gap.is_lead and self._swept_share:
-            gap = Gap(gap.value, (gap.value * self._swept_share, gap.interval[1]))
-        return gap.beyond(self._rounding)
+        value, interval = paired_gap(self.metric, self.better.estimate, self.worse.estimate, level)
+        if interval is not None:
+            low, high = self._flipped(value, interval, level) if value > 0 else interval
+            # The other model cannot do better than perfect.
+            interval = max(low, -self.metric.distance(self.better.estimate.value)), high
+        return Gap(value, interval).beyond(self._rounding)
+
+    def is_lead(self, level: float = LEVEL) -> bool:
+        """What `gap` would say. Where one test settles it, the interval's ends are not sought."""
+        tail = (1 - level) / 2
+        if len(self._ways) == 1 and (blocks := self._ways[0].exact_blocks(tail)) and self._value > self._rounding:
+            return blocks.exceeds(0, tail) and self.better.estimate.interval is not None
+        return self.gap(level).is_lead
+
+    def _flipped(self, value: float, interval: Interval, level: float) -> Interval:
+        """The interval from swapping signs, where that serves better than Student's."""
+        is_paired = bool(self.better.estimate.losses)
+        if not (is_paired or interval[0] <= 0) or not self._ways:
+            return interval
+        below, above = zip(*(way.reaches(value, level) for way in self._ways), strict=True)
+        low, high = (
+            joined([(way.grouping, at) for way, at in zip(self._ways, end, strict=True)]) for end in (below, above)
+        )
+        if not math.isfinite(low + high):
+            return interval
+        return (value - low, value + high) if is_paired else (max(value - low, interval[0]), interval[1])
 
     @lazy
     def _rounding(self) -> float:
@@ -85,28 +121,69 @@ class Duel:
         return abs(self.better.estimate.value - self.metric.perfect) * share
 
     @lazy
-    def _swept_share(self) -> float:
-        """Where the better model never loses a row: the share of its lead left if each win were its smallest. Or 0.
+    def _value(self) -> float:
+        return paired_gap(self.metric, self.better.estimate, self.worse.estimate)[0]
 
-        One huge win widens a symmetric interval past zero, although it only adds to the evidence.
-        """
-        ours, theirs = self.better.sample, self.worse.sample
-        loss = self.metric.loss or self.metric.sweep_loss
-        groupings = [grouping for grouping, _ in self.better.estimate.effects]
-        if loss is None or any(0 < grouping.clusters < FEWEST_ROWS_FOR_A_SWEEP for grouping in groupings):
-            return 0.0
-        wins, least, total = 0, np.inf, 0.0
+    @lazy
+    def _ways(self) -> list["_Gains"]:
+        """Empty for a metric that is no sum of losses, unless one model is ahead in every row."""
+        ours, theirs = self.better.estimate, self.worse.estimate
         with np.errstate(all="ignore"):
-            for span in spans(len(ours)):
-                gains = row_gains(ours, theirs, loss, span)
-                if not (gains >= 0).all():
-                    return 0.0
-                won = gains[gains > 0]
-                wins, least, total = wins + len(won), won.min(initial=least), total + won.sum()
-            serial = any(grouping.serial for grouping in groupings)
-            if wins < FEWEST_ROWS_FOR_A_SWEEP or (serial and _persists(ours) and _persists(theirs)):
-                return 0.0
-            return float(least / total * wins)
+            pairs = zip(ours.losses, theirs.losses, strict=False)
+            sums = [(grouping, other - first) for (grouping, first), (_, other) in pairs]
+            if not sums and (swept := self._swept_gains()) is not None:
+                sums = [(grouping, grouping.totals(swept)) for grouping, _ in ours.effects]
+            return [_Gains(way, gains / gains.sum() * self._value, self, not ours.losses) for way, gains in sums]
+
+    def _swept_gains(self) -> Floats | None:
+        """Each row's, where the better model loses none."""
+        ours, theirs, loss = self.better.sample, self.worse.sample, self.metric.sweep_loss
+        if loss is None or not all((row_gains(ours, theirs, loss, span) >= 0).all() for span in spans(len(ours))):
+            return None
+        return row_gains(ours, theirs, loss, slice(None))
+
+
+@dataclass(frozen=True, eq=False)
+class _Gains:
+    """What each group adds to a lead."""
+
+    grouping: Grouping
+    gains: Floats
+    duel: Duel
+    is_sweep: bool = False
+
+    def exact_blocks(self, tail: float) -> Blocks | None:
+        """Where the groups are few, and yet enough to tell."""
+        blocks = self._blocks if self.grouping.count <= MOST_BLOCKS and not self.is_sweep else None
+        return blocks if blocks and blocks.can_tell(tail) else None
+
+    def reaches(self, gap: float, level: float) -> tuple[float, float]:
+        """How far the interval reaches below the gap, and above it."""
+        tail = (1 - level) / 2
+        if blocks := self.exact_blocks(tail):
+            return gap - blocks.lowest(tail), blocks.highest(tail) - gap
+        half = math.inf if self.is_sweep else self.grouping.half_width(self.gains, level)
+        # Many groups make Student's interval good, unless a few huge wins have widened it.
+        if not half < gap and (blocks := self._blocks) and blocks.exceeds(0, tail / SECOND_TRY):
+            return gap - blocks.lowest(tail / SECOND_TRY), 0 if self.is_sweep else half
+        return half, half
+
+    @lazy
+    def _blocks(self) -> Blocks | None:
+        grouping = self.grouping
+        live = grouping.shares > 0
+        if not (np.abs(self.gains) < LARGEST_GAIN).all() or grouping.shares[live].min() < 1 / LARGEST_GAIN:
+            return None
+        count = min(int(np.count_nonzero(live)), MOST_BLOCKS)
+        gains, shares = (in_blocks(values[live], count) for values in (self.gains, grouping.shares))
+        if not grouping.serial:
+            return Blocks(gains, shares)
+        duel = self.duel
+        of_errors = (duel.better.persistence + duel.worse.persistence) / 2
+        if duel.field and grouping.count <= MOST_BLOCKS:  # few rows show it poorly, and the other models show it too
+            of_errors = (of_errors + sum(model.persistence for model in duel.field) / len(duel.field)) / 2
+        inflated = inflation(of_errors, gains / shares)
+        return None if inflated is None else Blocks(gains, shares, inflated)
 
 
 def level_among(tests: int) -> float:
@@ -128,11 +205,15 @@ def stepped_down(duels: Mapping[str, Duel], tests: Callable[[int], int]) -> dict
     while True:
         checkpoint()
         level = level_among(tests(len(undecided)))
-        gaps = {name: duels[name].gap(level) for name in undecided}
-        left = [name for name in undecided if not gaps[name].is_lead]
+        left = [name for name in undecided if not duels[name].is_lead(level)]
         if len(left) == len(undecided):
-            return {name: gaps.get(name) or duel.gap(level) for name, duel in duels.items()}
+            return {name: duel.gap(level) for name, duel in duels.items()}
         undecided = left
+
+
+def gap_between(first: Contender, second: Contender, metric: Metric) -> Gap:
+    """Positive where the first is the better one."""
+    return gaps_over(second, {"": first}, metric)[""]
 
 
 def contender(sample: Sample, metric: Metric, groups: Sequence[Grouping]) -> Contender | None:
@@ -151,9 +232,3 @@ def gaps_over(benchmark: Contender, others: Mapping[str, Contender], metric: Met
     }
     gaps = stepped_down(duels, lambda undecided: undecided)
     return {name: gap if name in ahead else gap.reversed() for name, gap in gaps.items()}
-
-
-def _persists(sample: Sample) -> bool:
-    sequence, first = sample.actuals.sequence, slice(ROWS_TO_JUDGE_PERSISTENCE)
-    ranks = mid_ranks(sample.errors(first if sequence is None else np.argsort(sequence)[first]), None) - 0.5
-    return bool(ranks[1:] @ ranks[:-1] > MOST_PERSISTENCE * (ranks @ ranks))

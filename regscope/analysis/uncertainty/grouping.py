@@ -7,9 +7,10 @@ group moves it, and their scatter gives the half-width of its 95% interval.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -22,6 +23,8 @@ LEVEL = 0.95
 NORMAL_CRITICAL_VALUE = 1.959963984540054
 FEWEST_RUNS_FOR_COSINES = 10
 FEWEST_COSINES, MOST_COSINES = 3, 40
+FEWEST_TIMES = 8
+DIAGONALS = 2_039  # a prime, so that each holds many clusters and many times
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class Grouping:
     run_length: int = 1
     serial: bool = False
     clusters: int = 0  # how many the groups hold, where they are made of clusters
+    crosses: Literal["", "clusters", "times", "seeds"] = ""  # what the groups are, unless they are just rows
     part: Floats | None = None  # for a statistic of some of the rows, each group's share of their weight
 
     def sums(self, sample: Sample, terms: Iterable[Term]) -> dict[Term, Floats]:
@@ -72,7 +76,8 @@ class Grouping:
         """At most `most` groups, each made of neighbouring ones."""
         codes = np.arange(len(self.actuals)) // self.run_length if self.codes is None else self.codes
         count = min(most, self.count)
-        return Grouping(self.actuals, count, codes.astype(np.int64) * count // self.count, serial=self.serial)
+        codes = codes.astype(np.int64) * count // self.count
+        return Grouping(self.actuals, count, codes, serial=self.serial, crosses=self.crosses)
 
     @lazy
     def _live_shares(self) -> tuple[Floats, float]:
@@ -102,19 +107,16 @@ class Grouping:
 
 
 def groupings(actuals: Actuals, independent: bool, places: Ints | None = None) -> list[Grouping]:
-    """The ways in which rows may depend on each other. An interval is the widest that any of them gives.
+    """The ways in which rows may depend on each other: any clusters first, and any order last. See `joined`.
 
     In a sorted file, `places` say which rows count as neighbours.
     """
-    count = len(actuals)
-    length = run_length(count)
-    codes = None
-    serial = not independent and (places is None or actuals.sequence is not None)
-    if places is not None:
-        codes = _renumbered(places) // length
-    elif actuals.sequence is not None and not independent and (actuals.sequence[1:] < actuals.sequence[:-1]).any():
-        codes = _renumbered(actuals.sequence) // length
-    found = [Grouping(actuals, math.ceil(count / length), codes, length if codes is None else 1, serial)]
+    ways = [_by_rows(actuals, independent, places)]
+    if actuals.times is not None and not independent:
+        ways = _by_times(actuals, _renumbered(actuals.times), ways[0])
+    if actuals.seeds is not None and (seeds := _renumbered(actuals.seeds)).any():
+        pooled = run_length(count := int(seeds.max()) + 1)
+        ways.insert(0, Grouping(actuals, math.ceil(count / pooled), seeds // pooled, crosses="seeds"))
     if actuals.clusters is not None:
         codes = _renumbered(actuals.clusters)
         present = int(codes.max()) + 1
@@ -124,8 +126,42 @@ def groupings(actuals: Actuals, independent: bool, places: Ints | None = None) -
         pooled = run_length(present)
         live = present if actuals.live is None else int(_renumbered(codes[actuals.live]).max()) + 1
         if live > 1:
-            found.insert(0, Grouping(actuals, math.ceil(present / pooled), codes // pooled, clusters=live))
-    return found
+            count = math.ceil(present / pooled)
+            ways.insert(0, Grouping(actuals, count, codes // pooled, clusters=live, crosses="clusters"))
+    return ways
+
+
+def joined(widths: Sequence[tuple[Grouping, float]]) -> float:
+    """One half-width from that of each grouping. Each holds the rows' own scatter, which must count only once."""
+    if any(math.isnan(width) for _, width in widths):
+        return math.nan
+    if not 0 < (widest := max(width for _, width in widths)) < math.inf or len(widths) < 3:
+        return widest
+    shares = [(bool(grouping.crosses), (width / widest) ** 2) for grouping, width in widths]
+    of_rows = max(share for crosses, share in shares if not crosses)
+    return widest * math.sqrt(of_rows + sum(max(share - of_rows, 0) for _, share in shares))
+
+
+def _by_rows(actuals: Actuals, independent: bool, places: Ints | None) -> Grouping:
+    length, sequence, codes = run_length(len(actuals)), actuals.sequence, None
+    serial = not independent and (places is None or sequence is not None)
+    if places is not None:
+        codes = _renumbered(places) // length
+    elif sequence is not None and actuals.times is None and not independent and (sequence[1:] < sequence[:-1]).any():
+        codes = _renumbered(sequence) // length
+    return Grouping(actuals, math.ceil(len(actuals) / length), codes, length if codes is None else 1, serial)
+
+
+def _by_times(actuals: Actuals, times: Ints, rows: Grouping) -> list[Grouping]:
+    """Rows of one time may err alike, and their order within it means nothing."""
+    count, rows = int(times.max()) + 1, replace(rows, serial=False)
+    if actuals.clusters is not None and rows.count < len(actuals):
+        rows = Grouping(actuals, DIAGONALS, (actuals.clusters.astype(np.int64) * count + times) % DIAGONALS)
+    if count < FEWEST_TIMES:
+        return [rows]
+    length = run_length(count)
+    in_time = Grouping(actuals, math.ceil(count / length), times // length, serial=True, crosses="times")
+    return [replace(in_time, crosses="")] if actuals.clusters is None else [rows, in_time]
 
 
 @lru_cache(maxsize=4_096)

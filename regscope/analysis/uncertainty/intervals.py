@@ -8,13 +8,20 @@ import numpy as np
 
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.file_order import unsorted_places
-from regscope.analysis.uncertainty.grouping import LEVEL, NORMAL_CRITICAL_VALUE, Grouping, critical_value, groupings
+from regscope.analysis.uncertainty.grouping import (
+    LEVEL,
+    NORMAL_CRITICAL_VALUE,
+    Grouping,
+    critical_value,
+    groupings,
+    joined,
+)
 from regscope.base.arrays import Floats
 from regscope.metrics.left_out import leave_one_out, without_each_group
 from regscope.metrics.medians import term_bracket
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.sample import Sample
-from regscope.metrics.scoring import TIE, as_float, is_tie, value_of
+from regscope.metrics.scoring import as_float, is_tie, value_of
 from regscope.metrics.terms import Batch, Sums, Term, one
 
 Interval = tuple[float, float]
@@ -26,8 +33,6 @@ MOST_ROWS_AT_ONCE = 5_000
 HALF_SAMPLES = 32  # a power of two
 NUDGE = 0.01
 BOTH_WAYS = np.array([[NUDGE], [-NUDGE]])
-# The bound from the ratio of two losses is a second try at the same question, so it is held to a stricter level.
-RATIO_CAUTION = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,8 +109,8 @@ def paired_gap(
     if first.interval is None or second.interval is None:
         return gap, None
     if metric.median_of:
-        joined = _median_gap(gap, _as_badness(metric, first), _as_badness(metric, second))
-        return gap, _stretched(gap, joined, second, level)
+        ends = _median_gap(gap, _as_badness(metric, first), _as_badness(metric, second))
+        return gap, _stretched(gap, ends, second, level)
     if first.losses and not tied:
         # Test the per-row losses themselves. Through a square root, one huge miss would look like two standard errors.
         pairs = zip(first.losses, second.losses, strict=True)
@@ -113,7 +118,7 @@ def paired_gap(
         total = abs(float(differences[0][1].sum()))
         half = _widest(differences, level) / total * abs(gap) if total else math.inf
         if math.isfinite(half):
-            return gap, (max(gap - half, _least_lead(metric, first, second, level)), gap + half)
+            return gap, (gap - half, gap + half)
     else:
         pairs = zip(_as_badness(metric, first).effects, _as_badness(metric, second).effects, strict=True)
         half = _widest([(group, theirs - ours) for (group, ours), (_, theirs) in pairs], level)
@@ -122,38 +127,10 @@ def paired_gap(
 
 def _as_badness(metric: Metric, signed: Estimate) -> Estimate:
     """The Estimate, mirrored where a higher value would be a better one."""
-    if metric.direction == "low" or (metric.direction == "zero" and signed.value >= 0):
+    if metric.direction == "low" or (metric.direction == "zero" and signed.value >= metric.perfect):
         return signed
     interval = signed.interval and (-signed.interval[1], -signed.interval[0])
     return Estimate(-signed.value, interval, [(group, -effects) for group, effects in signed.effects])
-
-
-def _least_lead(metric: Metric, first: Estimate, second: Estimate, level: float) -> float:
-    """A lower bound of the lead from the ratio of the losses, or −inf where that shows none.
-
-    Where one loss is many times the other, their differences are so skewed that a symmetric interval reaches far too
-    low. The ratio is heeded only where the leader clearly wins most groups, since a few huge misses also make it large.
-    """
-    assert first.interval is not None
-    perfect = metric.perfect
-    distance, other = abs(first.value - perfect), abs(second.value - perfect)
-    if not 0 < distance < other:
-        return -math.inf
-    effects = []
-    with np.errstate(all="ignore"):
-        ratio = float(np.log(second.losses[0][1].sum() / first.losses[0][1].sum()))
-        for (group, ours), (_, theirs) in zip(first.losses, second.losses, strict=True):
-            change = np.log1p(-ours / ours.sum()) - np.log1p(-theirs / theirs.sum())
-            effects.append((group, change * (1 - group.shares)))
-            wins = np.sign(theirs - ours) * ~np.isclose(theirs, ours, rtol=TIE, atol=0) * group.shares
-            if not wins.sum() > group.half_width(wins):
-                return -math.inf
-    sure = ratio - RATIO_CAUTION * _widest(effects, level)
-    if not 0 < sure < math.inf:
-        return -math.inf
-    # The metric's distance from a perfect value is a power of the loss.
-    factor = math.pow(other / distance, sure / ratio)
-    return min(abs(end - perfect) for end in first.interval) * (factor - 1)
 
 
 def _estimate(
@@ -211,8 +188,7 @@ def _half_samples(sample: Sample, metric: Metric, value: float, grouping: Groupi
 
 
 def _widest(effects: Sequence[tuple[Grouping, Floats]], level: float = LEVEL) -> float:
-    widths = [grouping.half_width(values, level) for grouping, values in effects]
-    return math.nan if any(map(math.isnan, widths)) else max(widths)
+    return joined([(grouping, grouping.half_width(values, level)) for grouping, values in effects])
 
 
 def _bounded(metric: Metric, value: float, half: float) -> Interval | None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from regscope.analysis.cohort import model_called
+from regscope.analysis.cohort import chosen_model, model_called
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, contenders, counted_rows
-from regscope.analysis.uncertainty.gaps import Gap, gaps_over
+from regscope.analysis.uncertainty.gaps import Gap, gap_between, gaps_over
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.errors import InputError
 from regscope.base.findings import Finding
@@ -21,6 +21,13 @@ class Versus:
     # Positive where the challenger is better, best first. With no interval where no verdict would be fair.
     gaps: Mapping[str, Gap]
     is_scored: bool = True
+    candidate: str = ""
+
+    @property
+    def challenger(self) -> str:
+        """The one to speak of: the candidate, or else the best that is clearly better, or else the best."""
+        better = [name for name, gap in self.gaps.items() if gap.is_lead]
+        return self.candidate if self.candidate in self.gaps else [*better, *self.gaps][0]
 
 
 def against_incumbent(scoring: Scoring, estimates: Estimates, metric: Metric, versus: str) -> Versus | None:
@@ -37,11 +44,21 @@ def against_incumbent(scoring: Scoring, estimates: Estimates, metric: Metric, ve
     if incumbent not in field:
         return Versus(incumbent, {})
     enough_rows = counted_rows(cohort.scored[incumbent]) >= FEWEST_ROWS_FOR_A_VERDICT
-    gaps = {}
-    for name, gap in gaps_over(field.pop(incumbent), field, metric).items():
+    to_beat = field.pop(incumbent)
+    gaps = gaps_over(to_beat, field, metric)
+    if scoring.candidate in field:  # it was named beforehand, so the other challengers cost it no power
+        gaps[scoring.candidate] = gap_between(field[scoring.candidate], to_beat, metric)
+    for name, gap in gaps.items():
         is_fair = enough_rows and not cohort.models[name if gap.value > 0 else incumbent].in_sample
         gaps[name] = gap if is_fair else Gap(gap.value, None)
-    return Versus(incumbent, gaps)
+    return Versus(incumbent, gaps, candidate=scoring.candidate)
+
+
+def _versus(scoring: Scoring, estimates: Estimates, metric: Metric, versus: str) -> Versus | None:
+    # With a candidate, this is a gate, and an incumbent that is not ranked must not let it through.
+    if scoring.candidate and chosen_model(scoring.cohort, versus, "to compare with") == scoring.candidate:
+        raise InputError(f"{scoring.candidate} cannot be both the candidate and the incumbent.")
+    return against_incumbent(scoring, estimates, metric, versus)
 
 
 def _findings(found: Versus | None) -> Iterator[Finding]:
@@ -50,4 +67,4 @@ def _findings(found: Versus | None) -> Iterator[Finding]:
         yield Finding("incumbent_not_scored", text)
 
 
-VERSUS = Stage("Comparing with the incumbent", against_incumbent, ("metric", "versus"), (ESTIMATES,), _findings)
+VERSUS = Stage("Comparing with the incumbent", _versus, ("metric", "versus"), (ESTIMATES,), _findings)

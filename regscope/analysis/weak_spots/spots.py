@@ -37,7 +37,7 @@ class WeakSpots:
 
 def weak_spots(scoring: Scoring, focus: str | None, metric: Metric, independent: bool) -> WeakSpots | None:
     """None where the file has no column to search."""
-    cohort, model = scoring.cohort, focus or scoring.ranked(metric)[0]
+    cohort, model = scoring.cohort, focus or scoring.reviewed(metric)
     sample, names = cohort.scored[model], candidate_names(cohort)
     if not names:
         return None

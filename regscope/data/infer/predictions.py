@@ -19,6 +19,18 @@ _SAID, _MODEL, _HINTED = "named as a prediction", "named as a model", "its name 
 _TRACKING, _SIMILAR = "its values follow the actual", "it is on the actual's scale"
 
 
+def _no_range(profiles: Profiles, actual: Field, columns: Sequence[Field]) -> list[Field]:
+    """A high and a low forecast with no level, nothing between them and most actuals outside are two forecasts."""
+    pair = [field for field in columns if says_predicted(field.heading)]
+    ends = {word for field in pair for word in vocabulary.words(field.heading) & {"high", "low"}}
+    if len(pair) != 2 or len(ends) != 2 or any(re.search(r"\d", field.heading) for field in pair):
+        return []
+    if any(profiles.is_near(actual, field) for field in columns if field not in pair):
+        return []
+    first, second = (profiles.sample(field) - profiles.sample(actual) for field in pair)
+    return pair if (first * second > 0).sum() > (first * second <= 0).sum() else []
+
+
 class PredictionRules:
     """Rules first rule columns out, each with its reason. Names and then values choose among the rest."""
 
@@ -30,6 +42,7 @@ class PredictionRules:
         self._bounded = {name.partition(mark)[0] for name in actual.table.cells for mark in marks if mark in name}
         self._medians = spare_medians(self._columns)
         self._ends, self._centres = ends_and_centres(self._columns)
+        self._unbounded = _no_range(profiles, actual, self._columns)
         self.errors = error_columns(profiles, actual, self._columns)
         errors = (field.heading for field in self._columns if vocabulary.names_an_error(field.heading, actual.heading))
         self._erring = {vocabulary.words(name) - {"error"} for name in errors}  # by the words of their names
@@ -105,7 +118,8 @@ class PredictionRules:
         self.pool = [field for field in self.pool if field not in self._reasons]
 
     def _is_bound(self, field: Field) -> bool:
-        return field in self._medians or field in self._ends or vocabulary.is_bound(field.heading, self._actual.heading)
+        is_named = vocabulary.is_bound(field.heading, self._actual.heading)
+        return field not in self._unbounded and (field in self._medians or field in self._ends or is_named)
 
     def _is_by_product(self, field: Field) -> bool:
         """xgb_mae may be an error, or a model that was trained on that loss: its values tell."""

@@ -45,6 +45,10 @@ def marks_repeats(field: Field) -> bool:
     return len(cells) > 0 and all(_REPEAT_LABEL.fullmatch(cell.strip()) for cell in cells)
 
 
+def names_a_seed(field: Field) -> bool:
+    return re.fullmatch(r"(random|rng|model|train)?(seed|randomstate)(id|no)?", _letters(field)) is not None
+
+
 def dates_a_forecast(field: Field) -> bool:
     """An origin or a horizon, which tells apart several forecasts of one actual. The hubs write "1 wk ahead"."""
     if vocabulary.names_an_origin(field.heading) or vocabulary.names_a_horizon(field.heading):

@@ -21,6 +21,11 @@ def huber(batch: Batch) -> Floats:
     return capped * (batch.absolute - capped / 2)
 
 
+def cost(batch: Batch) -> Floats:
+    parameters = batch.sample.parameters
+    return np.maximum(parameters.cost_under * batch.error, -parameters.cost_over * batch.error)
+
+
 def tweedie(batch: Batch) -> Floats:
     return unit_deviance(batch.actual, batch.predicted, batch.sample.parameters.tweedie_power)
 
@@ -49,7 +54,12 @@ def deviance_domain(fixed_power: float | None = None) -> Condition:
     return condition
 
 
-PARAMETERS: dict[Term, tuple[str, ...]] = {pinball: ("quantile",), huber: ("huber_delta",), tweedie: ("tweedie_power",)}
+PARAMETERS: dict[Term, tuple[str, ...]] = {
+    pinball: ("quantile",),
+    huber: ("huber_delta",),
+    tweedie: ("tweedie_power",),
+    cost: ("cost_under", "cost_over"),
+}
 
 
 def mean_loss(key: str, label: str, term: Term, formula: str, sentence: str, advice: str, *domain: Condition) -> Metric:
@@ -106,6 +116,15 @@ HUBER = mean_loss(
     "mean of error²/2 up to δ, and δ(|error| − δ/2) beyond",
     "With errors beyond {parameters.huber_delta:g} counted in proportion, the mean loss is {value}.",
     "It lies between MSE and MAE. Set δ to the largest error that you would call ordinary.",
+)
+COST = mean_loss(
+    "cost",
+    "Cost",
+    cost,
+    "mean of A × error where too low, and B × |error| where too high",
+    "At {parameters.cost_under:g} for each unit too low and {parameters.cost_over:g} for each too high, "
+    "the errors cost {value} per row and {total} in total.",
+    "Prefer it when you know what a miss costs, as with lost sales against surplus stock.",
 )
 TWEEDIE = mean_loss(
     "tweedie",

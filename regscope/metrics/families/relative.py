@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from regscope.base.arrays import Floats
-from regscope.metrics.domains import actuals_vary, no_zero_actual, some_nonzero_actual
+from regscope.metrics.domains import actuals_vary, no_zero_actual, positive_mean, some_nonzero_actual
+from regscope.metrics.medians import median_of
 from regscope.metrics.metric import Metric
 from regscope.metrics.terms import Batch, Sums, absolute, error, squared
 
@@ -16,6 +17,10 @@ def actual_size(batch: Batch) -> Floats:
 
 def share_of_actual(batch: Batch) -> Floats:
     return batch.absolute / np.abs(batch.actual)
+
+
+def actual_itself(batch: Batch) -> Floats:
+    return batch.actual
 
 
 def share_of_both(batch: Batch) -> Floats:
@@ -66,6 +71,48 @@ WAPE = Metric(
     terms=(absolute, actual_size),
     combine=lambda sums: sums[absolute] / sums[actual_size],
     loss=absolute,
+)
+ACCURACY = Metric(
+    key="accuracy",
+    label="Accuracy",
+    title="Forecast accuracy",
+    formula="1 − WAPE",
+    sentence="After the errors are taken off, {value} of all {actual} is left.",
+    advice="Planners quote it. It ranks models exactly as WAPE does, and can be negative.",
+    direction="high",
+    unit="share",
+    tier="request",
+    domain=(some_nonzero_actual,),
+    terms=(absolute, actual_size),
+    combine=lambda sums: 1 - sums[absolute] / sums[actual_size],
+    loss=absolute,
+)
+MDAPE = Metric(
+    key="mdape",
+    label="MdAPE",
+    title="Median absolute percentage error",
+    formula="median of |error| / |actual|",
+    sentence="Half of the predictions are within {value} of the actual.",
+    advice="Prefer it to MAPE for the typical row: a few small actuals cannot dominate it.",
+    unit="share",
+    tier="request",
+    domain=(no_zero_actual,),
+    sweep_loss=share_of_actual,
+    **median_of(share_of_actual),
+)
+CV_RMSE = Metric(
+    key="cv_rmse",
+    label="CV(RMSE)",
+    title="RMSE as a share of the mean",
+    formula="RMSE / mean actual",
+    sentence="RMSE is {value} of the mean of {actual}.",
+    advice="It says whether an RMSE is a lot, where the actuals are amounts. It ranks models exactly as RMSE does.",
+    unit="share",
+    tier="request",
+    domain=(positive_mean,),
+    terms=(squared, actual_itself),
+    combine=lambda sums: np.sqrt(sums.mean(squared)) / sums.mean(actual_itself),
+    loss=squared,
 )
 PERCENT_BIAS = Metric(
     key="percent_bias",

@@ -12,6 +12,7 @@ from regscope.analysis.requirements import REQUIREMENTS
 from regscope.analysis.targets import TARGETS
 from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.chapters.comparison import comparison_table, versus_table
+from regscope.chapters.decision import pair_of, wins_table
 from regscope.chapters.parts import parts_table
 from regscope.chapters.requirements import requirement_table
 from regscope.chapters.summary import remarks
@@ -24,7 +25,8 @@ from regscope.window.pages.page import Page
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import Picker, named
 from regscope.window.widgets.grid_card import GridCard
-from regscope.window.widgets.layouts import column, frame, row
+from regscope.window.widgets.layouts import STRETCH, column, frame, row
+from regscope.window.widgets.option_controls import OptionBox
 from regscope.window.widgets.plot import Plot
 
 PIXELS_PER_MODEL = 17
@@ -46,9 +48,17 @@ class ComparePage(Page):
         self.incumbent = Picker("Incumbent", lambda name: session.edit(versus=name), 20)
         self.versus = GridCard(session, most_lines=8, titled=False)
         self.incumbent.setToolTip("The model to beat")
-        self.choosing = frame(row(label("Incumbent", "title"), self.incumbent))
+        self.candidate = Picker("Candidate", lambda name: session.edit(candidate=name), 20, "The model under review")
+        self.margin = OptionBox(session, "margin", 1)
+        choices = {"Candidate": self.candidate, "Incumbent": self.incumbent, "Margin, %": self.margin}
+        deciding = row(
+            *(part for title, box in choices.items() for part in (label(title, "title"), box)), STRETCH, spacing=12
+        )
+        deciding.setContentsMargins(14, 6, 12, 6)
+        self.choosing = frame(deciding, "card")
+        self.wins = GridCard(session, most_lines=6)
         self.benchmark = Picker("Benchmark", lambda name: session.edit(benchmark=name), 12, "What the best must beat")
-        self.required = QLineEdit(placeholderText="such as  mae <= 300, r2 >= 0.8")
+        self.required = QLineEdit(placeholderText="such as  mae <= 300, r2 >= 0.8 in every region")
         self.required.setAccessibleName("Requirements")
         self.required.editingFinished.connect(self._require)
         self.requirements = GridCard(session, most_lines=8, titled=False)
@@ -57,7 +67,6 @@ class ComparePage(Page):
         asking = row(
             label("Requirements", "title"),
             (self.required, 1),
-            self.choosing,
             label("Benchmark", "title"),
             self.benchmark,
             spacing=12,
@@ -66,6 +75,7 @@ class ComparePage(Page):
         self.lay_out(
             column(
                 self.headline,
+                self.choosing,
                 frame(asking, "card"),
                 self.requirements,
                 self.versus,
@@ -73,6 +83,7 @@ class ComparePage(Page):
                 row((self.intervals, 1), (self.gaps, 1)),
                 (row((self.duel, 1), (self.rec, 1)), 1),
                 self.table,
+                self.wins,
                 self.targets,
             )
         )
@@ -82,7 +93,8 @@ class ComparePage(Page):
         assert result is not None
         chosen = model_called(versus, result.models) or versus
         self.incumbent.fill([("None", ""), *named(filter(None, dict.fromkeys((*result.models, chosen))))], chosen)
-        self.choosing.setVisible(len(result.models) > 1 or bool(versus))
+        self.candidate.fill([("The leader", ""), *named(result.models)], result.scoring.candidate)
+        self.choosing.setVisible(len(result.models) > 1 or bool(versus or result.scoring.candidate))
         built_in = [name for name in BUILT_IN if name != NAIVE_NAME or result.dataset.forecast]
         benchmarks = dict.fromkeys(filter(None, (*built_in, *result.models, self.session.spec.benchmark)))
         self.benchmark.fill([("Automatic", ""), *named(benchmarks)], self.session.spec.benchmark)
@@ -100,6 +112,7 @@ class ComparePage(Page):
             widget.setVisible(several)
         self.table.show_grid(comparison_table(result) if several else None)
         self.versus.show_grid(versus_table(result))
+        self.wins.show_grid(wins_table(result))
         self.parts.show_grid(parts_table(result))
         self.targets.show_grid(target_table(result))
         self.requirements.show_grid(requirement_table(result))
@@ -107,8 +120,7 @@ class ComparePage(Page):
         self.plot(self.rec, partial(summaries.rec_figure, result, focus))
         if several:
             self.plot(self.gaps, partial(summaries.gap_figure, result, focus))
-            rival = ranked[1] if focus == ranked[0] else focus
-            self.plot(self.duel, partial(scatters.error_against_error, result, ranked[0], rival))
+            self.plot(self.duel, partial(scatters.error_against_error, result, *pair_of(result, focus)))
 
     def _require(self) -> None:
         # Only a comma before a name parts requirements, so "mae <= 1,500" is refused whole and not read as 1.

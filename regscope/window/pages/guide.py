@@ -45,7 +45,8 @@ class MetricCard(QFrame):
         title.setText(metric.title if metric.label.split()[0] in metric.title else f"{metric.label}: {metric.title}")
         self.value, self.sentence = label(role="answer"), label(wrap=True)
         self.shown = check_box("Show in tables", partial(show_metric, session, metric.key))
-        best = {"low": "Lower is better.", "high": "Higher is better.", "zero": "Zero is best."}[metric.direction]
+        centre = f"{metric.centre:g} is best." if metric.centre else "Zero is best."
+        best = {"low": "Lower is better.", "high": "Higher is better.", "zero": centre}[metric.direction]
         layout = column(
             row((title, 1), self.value),
             self.sentence,

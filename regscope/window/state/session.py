@@ -91,9 +91,9 @@ class Session(QObject):
 
     @property
     def focus(self) -> str:
-        """The model that single-model views show: the user's choice, or else the leader."""
+        """The model that single-model views show: the user's choice, or else the candidate or the leader."""
         assert self.result is not None
-        return self._focus if self._focus in self.result.scores else self.result.leader
+        return self._focus if self._focus in self.result.scores else self.result.reviewed
 
     @property
     def is_computing(self) -> bool:
