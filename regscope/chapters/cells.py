@@ -130,6 +130,10 @@ def of_leaders(grid: Grid, result: Result, models: Sequence[str]) -> Grid:
     if len(models) == len(result.models):
         return grid
     shown = "This is the leading model" if len(models) == 1 else f"These are the {len(models)} leading models"
+    if result.reviewed != result.leader:
+        shown = (
+            "This is the candidate, one" if len(models) == 1 else "These are the candidate and the leading models, out"
+        )
     cut = f"{shown} of {len(result.models)}; the workbook export has them all."
     return replace(grid, caption=f"{grid.caption} {cut}")
 

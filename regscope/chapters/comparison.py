@@ -98,7 +98,8 @@ def versus_sentence(result: Result) -> str:
         told = {"worse": "is worse", "no_worse": "is no worse", "undecided": "may be worse"}[gap.standing]
         limit = ", within" if gap.standing == "no_worse" else " by more than"
         return f"{name} {told} than {incumbent}{limit} {margin}: {amount}."
-    return f"{name} is {'clearly worse' if gap.gap.is_deficit else 'not clearly better'} than {incumbent}: {amount}."
+    unclear = "may be worse" if gap.gap.value < 0 else "is not clearly better"
+    return f"{name} {'is clearly worse' if gap.gap.is_deficit else unclear} than {incumbent}: {amount}."
 
 
 def _difference(metric: Metric, weighed_gap: Weighed) -> str:
@@ -111,6 +112,9 @@ def _difference(metric: Metric, weighed_gap: Weighed) -> str:
     size = gap if gap.value > 0 else gap.reversed()
     interval = f" ({show_interval(metric, size.interval, gap=True)})" if size.interval else ""
     share = f", or {share_words(metric, weighed_gap.share)}" if weighed_gap.share else ""
+    if weighed_gap.margin and (ends := weighed_gap.share_interval):  # in the margin's own terms
+        low, high = ends if gap.value > 0 else (-ends[1], -ends[0])
+        interval, share = "", f"{share} ({percent(low)} to {percent(high)})"
     return f"{metric.name} {way} by {show_gap(metric, size.value)}{interval}{share}"
 
 
@@ -133,9 +137,7 @@ def versus_table(result: Result) -> Grid | None:
         rows.append([model_cell(name), score_cell(metric, result.scores[name]), better_by, Cell(verdict)])
     titles = [Cell("Model"), Cell(metric.label), Cell("Better by"), Cell("Standing")]
     caption = "A positive gap favours the challenger. Intervals are paired, and allow for the number of challengers."
-    caption += (
-        f" That of the candidate, {found.candidate}, need not." if found.candidate and len(found.gaps) > 1 else ""
-    )
+    caption += " The candidate's interval is not widened." if found.candidate and len(found.gaps) > 1 else ""
     return Grid(f"Against the incumbent {found.model}", titles, rows, caption)
 
 
@@ -162,7 +164,7 @@ def _figures(result: Result) -> Iterator[Figure]:
 def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
     if (compared := result[COMPARISON]) is not None:
         yield comparison_table(result)
-        yield None if audience is Audience.BRIEF else _deciding_rows(compared)
+        yield None if audience is Audience.BRIEF or result.reviewed != result.leader else _deciding_rows(compared)
         yield versus_table(result)
         yield wins_table(result)
         if audience is not Audience.BRIEF:

@@ -6,7 +6,7 @@ from regscope.analysis.uncertainty.gaps import Gap
 from regscope.analysis.uncertainty.margins import Weighed
 from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.analysis.uncertainty.wins import WINS
-from regscope.base.formatting import brief, listing, percent
+from regscope.base.formatting import brief, counted, listing, percent
 from regscope.chapters.blocks import Cell, Grid
 from regscope.chapters.cells import model_cell
 from regscope.metrics.families.losses import COST
@@ -63,13 +63,32 @@ def total_cost(result: Result, model: str) -> float | None:
     return None if score is None or score.value is None else score.value * result.cohort.actuals.total_weight
 
 
+def rewards_a_lean(result: Result) -> bool:
+    """Whether a model should lean to do well on the main metric, so that taking the lean out would do harm."""
+    parameters = result.spec.parameters
+    if "quantile" in result.metric.parameters and result.metric.tier != "range":
+        return parameters.quantile != 0.5
+    return result.metric is COST and parameters.cost_under != parameters.cost_over
+
+
+def skipped_sentence(result: Result) -> str:
+    """A candidate that predicts only the easy rows would look good on them."""
+    model = result.dataset.models.get(result.scoring.candidate)
+    if model is None or not (skipped := sum(entry.count for entry in model.gaps)):
+        return ""
+    rows = f"{counted(skipped, 'row')} that another model predicts"
+    return f"{model.name} has no prediction for {rows}, and is not judged on those."
+
+
 def cost_sentence(result: Result) -> str:
     model = result.reviewed
     if (total := total_cost(result, model)) is None:
         return ""
     unit = f"unit of {result.dataset.roles.weight}" if result.dataset.roles.weight else "row"
     per_row = COST.show(result.scores[model][COST.key].value, 3)
-    text = f"The errors of {model} cost {per_row} per {unit} and {brief(total, 4)} in total"
+    under, over = result.spec.parameters.cost_under, result.spec.parameters.cost_over
+    rates = f"At {under:g} a unit too low and {over:g} too high"
+    text = f"{rates}, the errors of {model} cost {per_row} per {unit} and {brief(total, 4)} in total"
     others = {name: cost for name in result.models if name != model and (cost := total_cost(result, name)) is not None}
     if not others:
         return f"{text}."

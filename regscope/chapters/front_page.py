@@ -83,7 +83,8 @@ def finding_lines(result: Result) -> list[str]:
 def requirement_lines(result: Result) -> list[str]:
     lines = []
     models = reviewed_first(result)
-    named, others = models[:MOST_MODELS_TICKED], models[MOST_MODELS_TICKED:]
+    ticked = MOST_MODELS_TICKED + (len(models) == MOST_MODELS_TICKED + 1)  # a single other one may as well be named
+    named, others = models[:ticked], models[ticked:]
     for wanted, judged in result[REQUIREMENTS].items():
         marks = []
         for name in named:

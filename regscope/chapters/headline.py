@@ -18,6 +18,7 @@ from regscope.analysis.uncertainty.comparison import (
 )
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.analysis.uncertainty.versus import VERSUS
+from regscope.analysis.uncertainty.wins import WINS
 from regscope.base.arrays import Ints
 from regscope.base.findings import Finding
 from regscope.base.formatting import brief, counted, listing, percent
@@ -25,7 +26,15 @@ from regscope.chapters.cells import (
     told_apart,
 )
 from regscope.chapters.comparison import share_words, versus_sentence
-from regscope.chapters.decision import cost_sentence, margin_sentence, weighed, weighed_lead
+from regscope.chapters.decision import (
+    cost_sentence,
+    margin_sentence,
+    rewards_a_lean,
+    skipped_sentence,
+    weighed,
+    weighed_lead,
+    wins_sentences,
+)
 from regscope.chapters.lean import Lean
 from regscope.chapters.naive import CLEARLY_WORSE, benchmark_sentence
 from regscope.chapters.names import ShortNames, named_or_counted, referring_back
@@ -71,12 +80,15 @@ def headline(result: Result) -> Headline:
         answer = f"{which[0].upper()}{which[1:]}, {answer.replace('The models cannot', 'the models cannot', 1)}"
     # A verdict is no answer where the numbers may not mean what they seem.
     if lead := next((finding for finding in result.findings if finding.severity == "stop"), None):
+        opening = "" if lead.code == "requirement_failed" else "As the file stands: "
         first, *more = SENTENCE_END.split(lead.text, 1)
-        support = " ".join(filter(None, (*more, f"As the file stands: {answer}", beside)))
+        support = " ".join(filter(None, (*more, f"{opening}{answer}", beside, cost_sentence(result))))
         topics = frozenset(["outliers"] if lead.chapter == "outliers" else ())
         return Headline(short(first), short(support), lead.rows, caveat(result), topics, lead)
     is_about_a_pair = compared is not None and bool(result.spec.versus or result.reviewed != result.leader)
     remarks = [Remark("") if is_about_a_pair else _on_rows(result, compared), _on_skill(result, compared)]
+    if (tally := result[WINS]) is not None and tally.spreads:
+        remarks += [Remark(text, "runs") for text in wins_sentences(result)]
     in_order = sorted(remarks, key=lambda remark: not remark.is_grave)
     support = " ".join(filter(None, [beside, cost_sentence(result), *(remark.text for remark in in_order)])).strip()
     roles = dict(zip(result.ranked, ("the leader", "the runner-up") if compared else ("the model",), strict=False))
@@ -92,6 +104,11 @@ def _answer(result: Result, compared: Comparison) -> tuple[str, str]:
     versus, model, verdict = result[VERSUS], result.reviewed, _verdict(result, compared)
     if versus is not None and versus.gaps:
         answer, *more = re.split(r"(?<=\.) (?=So (?:is|are) |The gap )", versus_sentence(result), maxsplit=1)
+        if (
+            versus.candidate in versus.gaps
+            and weighed(result, versus.gaps[model], versus.model).standing == "undecided"
+        ):
+            more.append("That is undecided, which does not fail the candidate.")
         others = [f"Among all {len(result.models)} models, {verdict}"] if result.models[2:] else []
         return answer, " ".join([*more, *others])
     if model == result.leader or model not in compared.gaps:
@@ -139,7 +156,9 @@ def _on_skill(result: Result, compared: Comparison | None) -> Remark:
             f"{subject} has a larger squared error than always predicting the mean.", is_grave=compared is None
         )
     lean = Lean.of(result, leader) if compared is not None else None
-    leaning = f"{leader} {lean.words}." if lean and lean.is_clear and lean.is_large else ""
+    leaning = (
+        f"{leader} {lean.words}." if lean and lean.is_clear and lean.is_large and not rewards_a_lean(result) else ""
+    )
     # Among several models, the remark on rows goes on about the lead, so it stays beside the answer.
     is_grave = compared is None and CLEARLY_WORSE in against_naive
     return Remark(f"{against_naive} {leaning}".strip(), "benchmark" if against_naive else "", is_grave=is_grave)
@@ -150,6 +169,7 @@ def caveat(result: Result) -> str:
     sentences = [
         f"The predictions of {model} are {describe_correction(kind)}." for model, kind in result.cohort.corrections
     ]
+    sentences += filter(None, [skipped_sentence(result)])
     if result.before is not None:
         metric, leader, count = result.metric, result.reviewed, result.excluded
         before, after = (
@@ -274,12 +294,12 @@ def _verdict(result: Result, compared: Comparison) -> str:
         return f"{leader} and {runner_up} make the same predictions ({metric.name} {ours})."
     if compared.verdict == "clear":
         rival = f"for {runner_up}" if len(compared.ranking) == 2 else f"for the next best, {runner_up}"
-        lead = weighed_lead(result)
+        lead, ideal = weighed_lead(result), f" (best at {metric.centre:g})" if metric.centre else ""
         # Two values that differ in the third digit look like news until their share is given.
         share = (
             f", a lead of only {share_words(metric, lead.share)}" if lead and lead.share and lead.share < SLIGHT else ""
         )
-        return f"{leader} is clearly best on {metric.name}: {ours} against {theirs} {rival}{share}."
+        return f"{leader} is clearly best on {metric.name}{ideal}: {ours} against {theirs} {rival}{share}."
     if compared.gaps[runner_up].value == 0:
         return f"{leader} and {runner_up} tie on {metric.name} at {ours}, so it is too close to call."
     ahead = f"{leader} has the {metric.best} {metric.name} ({ours} against {theirs} for {runner_up}), but"

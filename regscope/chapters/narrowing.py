@@ -6,6 +6,7 @@ from dataclasses import replace
 from regscope.analysis.requirements import REQUIREMENTS
 from regscope.base.formatting import DASH
 from regscope.chapters.blocks import Grid
+from regscope.metrics.families.losses import COST
 from regscope.study.result import Result
 
 # The keys of the metrics that are kept first.
@@ -17,6 +18,7 @@ MOST_METRICS, LETTERS_PER_METRIC = 7, 12
 def narrowed(grid: Grid, result: Result, preferred: Sequence[str], least: int = 6) -> Grid:
     """The main metric, and any that the user has asked for, always stay."""
     asked = {result.metric.key, *result.spec.also, *(wanted.metric.key for wanted in result[REQUIREMENTS])}
+    asked |= {COST.key} if result.spec.parameters.has_costs else set()
     keys = {at: title.metric.key for at, title in enumerate(grid.header) if title.metric}
     labels = [at for at in range(len(grid.header)) if at not in keys]
     defined = [at for at in keys if keys[at] in asked or any(row[at].text not in ("", DASH) for row in grid.rows)]

@@ -28,6 +28,7 @@ from regscope.chapters.cells import (
     with_reasons,
 )
 from regscope.chapters.chapter import MOST_ROWS_LISTED, Chapter, Json, by_model, rows_json, values_json
+from regscope.chapters.decision import reviewed_first
 from regscope.chapters.names import ShortNames
 from regscope.chapters.narrowing import TO_SHOW_OUTLIERS, narrowed
 from regscope.figures import scatters, summaries
@@ -232,7 +233,7 @@ def _figures(result: Result) -> Iterator[Figure]:
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
-    models, in_full = result.ranked[: audience.pick(1, 3, None)], audience is Audience.WORKBOOK
+    models, in_full = reviewed_first(result)[: audience.pick(1, 3, None)], audience is Audience.WORKBOOK
     is_brief = audience is Audience.BRIEF
     models = models[:1] if is_brief else models
     yield Prose(" ".join(outlier_finding(result, result.reviewed)))

@@ -44,7 +44,7 @@ from regscope.chapters.cells import (
 )
 from regscope.chapters.chapter import Chapter, Json, by_model, gap_json, values_json
 from regscope.chapters.comparison import share_words
-from regscope.chapters.decision import reviewed_first, total_cost, weighed_lead, wins_sentences
+from regscope.chapters.decision import reviewed_first, rewards_a_lean, total_cost, weighed_lead, wins_sentences
 from regscope.chapters.headline import dependence, headline, scope
 from regscope.chapters.naive import benchmark_sentence, naive_meaning, verdict_on
 from regscope.chapters.names import ShortNames, named_or_counted
@@ -68,6 +68,7 @@ LIKE_FINDINGS = {
     "ranges_crossed": "",
     "range_level_unknown": "",
 }
+DIRECTED = ("miscalibrated", "offset", "drift")
 EXPLAINING = ("prediction_equals_actual", "scale_mismatch", "rows_misaligned")
 
 
@@ -136,10 +137,11 @@ def _on_other_rows(result: Result) -> dict[str, tuple[Scores, str]]:
 
 def remarks(result: Result) -> list[str]:
     """What a careful reader would ask next."""
+    wins = [] if "runs" in headline(result).topics else wins_sentences(result)
     return list(
         map(
             ShortNames(result),
-            [*_on_the_rivals(result), *wins_sentences(result), *_on_the_benchmark(result), dependence(result)],
+            [*_on_the_rivals(result), *wins, *_on_the_benchmark(result), dependence(result)],
         )
     )
 
@@ -189,6 +191,8 @@ def merged_findings(result: Result) -> list[Finding]:
     leaders = {finding.code for finding in result.findings if finding.model == result.reviewed}
     groups: dict[object, list[Finding]] = {}
     for finding in result.findings:
+        if finding.code in ("offset", "miscalibrated") and rewards_a_lean(result):
+            continue
         if finding.code == "weak_spot" and _spot_repeats_the_drift(result):
             continue
         if finding is not said and not (
@@ -214,9 +218,11 @@ def _as_one(like: list[Finding], ranked: list[str]) -> Finding:
         return like[0]
     like = sorted(like, key=lambda finding: ranked.index(finding.model))
     first, names = like[0], [finding.model for finding in like]
+    # These faults have a direction, which may be the opposite one in another model.
+    lead_in = "A fault of this kind, one way or the other, is also in" if first.code in DIRECTED else "Likewise for"
     if plural := LIKE_FINDINGS[first.code]:
         return replace(first, text=f"{named_or_counted(names, 'model')} {plural}.")
-    return replace(first, text=f"{first.text} Likewise for {named_or_counted(names[1:], 'other model')}.")
+    return replace(first, text=f"{first.text} {lead_in} {named_or_counted(names[1:], 'other model')}.")
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:

@@ -85,6 +85,20 @@ def test_a_cost_is_told_per_row_and_in_total():
     assert f"cost {total / 400:.2f} per row and {total:,.0f} in total" in review["headline"]
 
 
+def test_a_lean_that_the_costs_reward_is_no_fault():
+    frame = pd.DataFrame({"actual": ACTUAL, "pred_a": ACTUAL - ERROR + 4, "pred_b": ACTUAL - ERROR * 3})
+    assert "too high overall" in repr(regscope.review(frame))
+    assert "too high overall" not in repr(regscope.review(frame, cost_under=4, metric="cost"))
+
+
+def test_rows_that_the_candidate_skips_are_in_the_headline():
+    frame = models(old=1, new=0.9)
+    frame.loc[:39, "pred_new"] = np.nan
+    assert (
+        "pred_new has no prediction for 40 rows" in regscope.review(frame, candidate="pred_new").to_dict()["headline"]
+    )
+
+
 def test_a_requirement_can_apply_to_every_segment():
     frame = models(a=np.where(REGION == "West", 2, 1))
     assert regscope.review(frame, require="mae<=6").meets_requirements

@@ -138,8 +138,10 @@ def test_rmsle_keeps_the_digits_of_a_tiny_miss_and_of_a_vast_one():
 
 
 def test_a_perfect_model_gets_the_perfect_value():
-    actual, _, _ = ordinary(7)
-    expected = {key: float(metric.direction == "high") for key, metric in METRICS.items() if key in ORACLES}
+    actual, ratios = ordinary(7)[0], ("median_ratio", "prd")
+    expected = {
+        key: float(metric.direction == "high" or key in ratios) for key, metric in METRICS.items() if key in ORACLES
+    }
     assert values_of(sample_of(actual, actual)) == pytest.approx(expected, abs=1e-14)
 
 

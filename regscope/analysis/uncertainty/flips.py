@@ -16,7 +16,7 @@ MOST_BLOCKS = 64
 GRID = 512  # steps in which the blocks' gains are counted
 HALVINGS = 12
 # The errors' rank autocorrelation beyond which the test cannot be trusted.
-MOST_PERSISTENCE = 0.35
+MOST_PERSISTENCE = 0.3
 
 
 @dataclass(frozen=True, eq=False)

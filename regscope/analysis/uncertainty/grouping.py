@@ -16,7 +16,7 @@ import numpy as np
 
 from regscope.base.arrays import Bools, Floats, Ints, renumbered, sums_at
 from regscope.base.lazy import lazy
-from regscope.metrics.sample import Actuals, Sample
+from regscope.metrics.sample import Actuals, Sample, inverse
 from regscope.metrics.terms import Term, code_sums, one, run_length, run_sums, sums_of_runs
 
 LEVEL = 0.95
@@ -112,16 +112,18 @@ def groupings(actuals: Actuals, independent: bool, places: Ints | None = None) -
     In a sorted file, `places` say which rows count as neighbours.
     """
     ways = [_by_rows(actuals, independent, places)]
+    clusters = None if actuals.clusters is None else _renumbered(actuals.clusters)
     if actuals.times is not None and not independent:
-        ways = _by_times(actuals, _renumbered(actuals.times), ways[0])
+        if clusters is not None:  # numbered by their totals, which no shuffling of the rows changes
+            clusters = inverse(np.argsort(np.bincount(clusters, actuals.values), kind="stable"))[clusters]
+        ways = _by_times(actuals, _renumbered(actuals.times), clusters, ways[0])
     if actuals.seeds is not None and (seeds := _renumbered(actuals.seeds)).any():
         pooled = run_length(count := int(seeds.max()) + 1)
         ways.insert(0, Grouping(actuals, math.ceil(count / pooled), seeds // pooled, crosses="seeds"))
-    if actuals.clusters is not None:
-        codes = _renumbered(actuals.clusters)
-        present = int(codes.max()) + 1
+    if clusters is not None:
+        present = int(clusters.max()) + 1
         # Clusters are numbered by value or by place in the file, and those that get pooled must not be alike.
-        codes = np.random.default_rng(0).permutation(present).astype(np.int32)[codes]
+        codes = np.random.default_rng(0).permutation(present).astype(np.int32)[clusters]
         # Pooling clusters leaves the groups independent, and keeps their sums small.
         pooled = run_length(present)
         live = present if actuals.live is None else int(_renumbered(codes[actuals.live]).max()) + 1
@@ -152,16 +154,16 @@ def _by_rows(actuals: Actuals, independent: bool, places: Ints | None) -> Groupi
     return Grouping(actuals, math.ceil(len(actuals) / length), codes, length if codes is None else 1, serial)
 
 
-def _by_times(actuals: Actuals, times: Ints, rows: Grouping) -> list[Grouping]:
+def _by_times(actuals: Actuals, times: Ints, clusters: Ints | None, rows: Grouping) -> list[Grouping]:
     """Rows of one time may err alike, and their order within it means nothing."""
     count, rows = int(times.max()) + 1, replace(rows, serial=False)
-    if actuals.clusters is not None and rows.count < len(actuals):
-        rows = Grouping(actuals, DIAGONALS, (actuals.clusters.astype(np.int64) * count + times) % DIAGONALS)
+    if clusters is not None and rows.count < len(actuals):
+        rows = Grouping(actuals, DIAGONALS, (clusters.astype(np.int64) * count + times) % DIAGONALS)
     if count < FEWEST_TIMES:
         return [rows]
     length = run_length(count)
     in_time = Grouping(actuals, math.ceil(count / length), times // length, serial=True, crosses="times")
-    return [replace(in_time, crosses="")] if actuals.clusters is None else [rows, in_time]
+    return [replace(in_time, crosses="")] if clusters is None else [rows, in_time]
 
 
 @lru_cache(maxsize=4_096)

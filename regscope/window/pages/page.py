@@ -87,7 +87,8 @@ class Page(QStackedWidget):
             return
         # By identity, as comparing the values would read every row. A page that does not wait is drawn twice at most.
         values = [id(result[stage]) for stage in stages] if result.has(*stages) else session.is_computing
-        state = (result.scoring, values, result.metric, result.shown, session.focus, session.theme, session.log_axes)
+        looks = session.focus, session.theme, session.log_axes
+        state = (result.scoring, values, result.metric, result.shown, result.spec.margin, *looks)
         self.setCurrentIndex(1)
         self._stale_may_stay = True
         if state != self._drawn:
