@@ -85,6 +85,9 @@ def versus_sentence(result: Result) -> str:
     name = found.challenger
     gap = weighed(result, found.gaps[name], found.model)
     amount = _difference(metric, gap)
+    if gap.gap.interval is None and gap.gap.value:
+        way = "beats" if gap.gap.value > 0 else "trails"
+        return f"{name} {way} {incumbent}, though no test is possible here: {amount}."
     if gap.standing == "better":
         better = [other for other, ahead in found.gaps.items() if ahead.is_lead and other != name]
         others = f" So {'are' if better[1:] else 'is'} {listing(better, 3)}." if better else ""

@@ -55,7 +55,9 @@ class Headline:
     rows: Ints | None = None  # those that the support speaks of
     # Exclusions and corrections. Wherever the answer is shown, so is this.
     caveat: str = ""
-    topics: frozenset[str] = frozenset()  # of what it says beside the verdict: "outliers" or "benchmark"
+    topics: frozenset[str] = (
+        frozenset()
+    )  # of what it says beside the verdict: "outliers", "benchmark" or a finding's code
     lead: Finding | None = None  # the one that stands in place of the verdict
 
     @property
@@ -152,9 +154,8 @@ def _on_skill(result: Result, compared: Comparison | None) -> Remark:
     # A robust line gives up squared error on purpose, so this is not said of a fit on its own rows.
     if not against_naive and r2 is not None and r2 < -1e-9 and not result.cohort.models[leader].in_sample:
         subject = "It" if compared is None else leader
-        return Remark(
-            f"{subject} has a larger squared error than always predicting the mean.", is_grave=compared is None
-        )
+        text = f"{subject} has a larger squared error than always predicting the mean."
+        return Remark(text, "worse_than_mean", is_grave=compared is None)
     lean = Lean.of(result, leader) if compared is not None else None
     leaning = (
         f"{leader} {lean.words}." if lean and lean.is_clear and lean.is_large and not rewards_a_lean(result) else ""

@@ -41,6 +41,8 @@ def benchmark_sentence(result: Result) -> str:
 def verdict_on(gap: Gap) -> str:
     if gap.is_lead or gap.is_deficit:
         return "clearly beats" if gap.is_lead else CLEARLY_WORSE
+    if gap.interval is None and gap.value:
+        return f"{'beats' if gap.value > 0 else 'trails'}, though no test is possible here,"
     return "trails, though not clearly," if gap.value < 0 else "does not clearly beat"
 
 

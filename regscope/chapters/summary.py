@@ -45,7 +45,7 @@ from regscope.chapters.cells import (
 from regscope.chapters.chapter import Chapter, Json, by_model, gap_json, values_json
 from regscope.chapters.comparison import share_words
 from regscope.chapters.decision import reviewed_first, rewards_a_lean, total_cost, weighed_lead, wins_sentences
-from regscope.chapters.headline import dependence, headline, scope
+from regscope.chapters.headline import Headline, dependence, headline, scope
 from regscope.chapters.naive import benchmark_sentence, naive_meaning, verdict_on
 from regscope.chapters.names import ShortNames, named_or_counted
 from regscope.chapters.narrowing import TO_CHOOSE_A_MODEL, narrowed
@@ -185,23 +185,27 @@ def _on_the_benchmark(result: Result) -> Iterator[str]:
 
 def merged_findings(result: Result) -> list[Finding]:
     """Without what the headline has said, and with one line for what holds of several models."""
-    said = headline(result).lead if result.has(*SUMMARY.stages, REQUIREMENTS) else None
+    told = headline(result) if result.has(*SUMMARY.stages, REQUIREMENTS) else Headline("", "")
     # A wrong scale or a shifted column explains a wrong slope too, and that of a beaten rival alone is no news.
     explained = {finding.model for finding in result.findings if finding.code in EXPLAINING}
     leaders = {finding.code for finding in result.findings if finding.model == result.reviewed}
     groups: dict[object, list[Finding]] = {}
     for finding in result.findings:
-        if finding.code in ("offset", "miscalibrated") and rewards_a_lean(result):
-            continue
-        if finding.code == "weak_spot" and _spot_repeats_the_drift(result):
-            continue
-        if finding is not said and not (
+        if not _adds_nothing(finding, result, told) and not (
             finding.chapter == "calibration" and (finding.model in explained or finding.code not in leaders)
         ):
             groups.setdefault(finding.code if finding.code in LIKE_FINDINGS else id(finding), []).append(finding)
     short = ShortNames(result)
     merged = sorted((_as_one(like, reviewed_first(result)) for like in groups.values()), key=Finding.rank)
     return [replace(finding, text=short(finding.text)) for finding in merged]
+
+
+def _adds_nothing(finding: Finding, result: Result, told: Headline) -> bool:
+    if finding.code in ("offset", "miscalibrated") and rewards_a_lean(result):
+        return True
+    if finding.code == "weak_spot":
+        return _spot_repeats_the_drift(result)
+    return finding is told.lead or (finding.code in told.topics and len(result.models) == 1)
 
 
 def _spot_repeats_the_drift(result: Result) -> bool:

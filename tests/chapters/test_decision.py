@@ -76,6 +76,11 @@ def test_what_cannot_be_meant_is_refused_by_name(options, message):
         regscope.review(models(a=1, b=2), **options)
 
 
+def test_a_vast_lead_on_a_handful_of_rows_is_not_played_down():
+    review = regscope.review(models(a=0.1).head(5), section="scores")
+    assert "pred_a beats, though no test is possible here, always predicting the mean" in " ".join(repr(review).split())
+
+
 def test_a_cost_is_told_per_row_and_in_total():
     frame = pd.DataFrame({"actual": ACTUAL, "pred_high": ACTUAL - ERROR + 2, "pred_low": ACTUAL - ERROR - 2})
     review = regscope.review(frame, cost_under=3, cost_over=1, metric="cost").to_dict()

@@ -72,7 +72,7 @@ def test_challengers_are_set_against_the_incumbent():
     [
         ([1, 2], 400, "r2", "m1 is clearly worse than the incumbent m0: R² lower by 0."),
         ([1, 2, 3], 400, "mae", "Every challenger is clearly worse than the incumbent m0; the best, m1, has MAE hi"),
-        ([90, 1], 8, "mae", "m1 is not clearly better"),
+        ([90, 1], 8, "mae", "m1 beats the incumbent m0, though no test is possible here"),
         ([1], 50, "mae", "Nothing can be compared"),
     ],
 )
