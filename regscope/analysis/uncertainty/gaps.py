@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -93,6 +93,8 @@ class Duel:
     def is_lead(self, level: float = LEVEL) -> bool:
         """What `gap` would say. Where one test settles it, the interval's ends are not sought."""
         tail = (1 - level) / 2
+        if self.better.estimate.losses and any(way.rules_out_a_lead(level) for way in self._ways):
+            return False
         if len(self._ways) == 1 and (blocks := self._ways[0].exact_blocks(tail)) and self._value > self._rounding:
             return blocks.exceeds(0, tail) and self.better.estimate.interval is not None
         return self.gap(level).is_lead
@@ -157,6 +159,12 @@ class _Gains:
         blocks = self._blocks if self.grouping.count <= MOST_BLOCKS and not self.is_sweep else None
         return blocks if blocks and blocks.can_tell(tail) else None
 
+    def rules_out_a_lead(self, level: float) -> bool:
+        """Whether both tests fail even among independent blocks, which spares measuring how they depend."""
+        if (blocks := self._independent_blocks) is None or blocks.exceeds(0, (1 - level) / 2):
+            return False
+        return bool(self.grouping.half_width(self.gains, level) >= self.gains.sum())
+
     def reaches(self, gap: float, level: float) -> tuple[float, float]:
         """How far the interval reaches below the gap, and above it."""
         tail = (1 - level) / 2
@@ -169,21 +177,24 @@ class _Gains:
         return half, half
 
     @lazy
-    def _blocks(self) -> Blocks | None:
+    def _independent_blocks(self) -> Blocks | None:
         grouping = self.grouping
         live = grouping.shares > 0
         if not (np.abs(self.gains) < LARGEST_GAIN).all() or grouping.shares[live].min() < 1 / LARGEST_GAIN:
             return None
         count = min(int(np.count_nonzero(live)), MOST_BLOCKS)
-        gains, shares = (in_blocks(values[live], count) for values in (self.gains, grouping.shares))
-        if not grouping.serial:
-            return Blocks(gains, shares)
-        duel = self.duel
+        return Blocks(in_blocks(self.gains[live], count), in_blocks(grouping.shares[live], count))
+
+    @lazy
+    def _blocks(self) -> Blocks | None:
+        grouping, duel, blocks = self.grouping, self.duel, self._independent_blocks
+        if blocks is None or not grouping.serial:
+            return blocks
         of_errors = (duel.better.persistence + duel.worse.persistence) / 2
         if duel.field and grouping.count <= MOST_BLOCKS:  # few rows show it poorly, and the other models show it too
             of_errors = (of_errors + sum(model.persistence for model in duel.field) / len(duel.field)) / 2
-        inflated = inflation(of_errors, gains / shares)
-        return None if inflated is None else Blocks(gains, shares, inflated)
+        inflated = inflation(of_errors, blocks.gains / blocks.shares)
+        return None if inflated is None else replace(blocks, inflation=inflated)
 
 
 def level_among(tests: int) -> float:

@@ -113,6 +113,7 @@ def groupings(actuals: Actuals, independent: bool, places: Ints | None = None) -
     """
     ways = [_by_rows(actuals, independent, places)]
     clusters = None if actuals.clusters is None else _renumbered(actuals.clusters)
+    clusters = clusters if clusters is not None and clusters.any() else None
     if actuals.times is not None and not independent:
         if clusters is not None:  # numbered by their totals, which no shuffling of the rows changes
             clusters = inverse(np.argsort(np.bincount(clusters, actuals.values), kind="stable"))[clusters]

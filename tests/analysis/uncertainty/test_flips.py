@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 import regscope
+from regscope.analysis.uncertainty.comparison import contenders
 from regscope.analysis.uncertainty.flips import Blocks, chance_of_no_less
+from regscope.analysis.uncertainty.gaps import Duel
+from regscope.analysis.uncertainty.intervals import ESTIMATES
 from tests.benchmarks import simulate_verdicts as simulated
 
 SUBSETS = np.array(list(itertools.product([0, 1], repeat=13)))
@@ -22,6 +25,15 @@ def test_the_chance_and_the_bounds_are_those_of_trying_every_sign(seed):
     bounds = blocks.lowest(0.025), blocks.highest(0.025)
     assert bounds == pytest.approx(tuple(np.quantile(means, [0.025, 0.975])), abs=0.02)
     assert (bounds[0] > 0) == blocks.exceeds(0, 0.025)
+
+
+@pytest.mark.parametrize("draw", [simulated.unequal, simulated.persistent, simulated.panel, simulated.seeds])
+def test_the_quick_answer_is_that_of_the_interval(draw):
+    for seed in range(4):
+        result = regscope.review(draw(np.random.default_rng(seed))).result
+        leader, *rivals = contenders(result.scoring, result[ESTIMATES], result.metric).values()
+        for duel, level in itertools.product((Duel(result.metric, leader, one) for one in rivals), (0.5, 0.95, 0.999)):
+            assert duel.is_lead(level) == duel.gap(level).is_lead
 
 
 def test_on_few_rows_a_model_three_times_as_bad_is_found():
