@@ -91,18 +91,18 @@ def segment_table(result: Result, found: Segments, model: str) -> Grid:
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
-    found, leader = result[SEGMENTS], result.leader
+    found, model = result[SEGMENTS], result.reviewed
     most = MOST_SEGMENTS_IN_BRIEF if audience is Audience.BRIEF else MOST_SEGMENTS_ON_A_PAGE
     if found is None:
         return
-    grid = segment_table(result, found, leader)
+    grid = segment_table(result, found, model)
     if audience.has_pages and len(grid.rows) > most:
         cut = f"These are the first {most} of {len(grid.rows):,} segments; the workbook export has them all."
         grid = replace(grid, rows=grid.rows[:most], caption=f"{grid.caption} {cut}")
-    yield Prose(" ".join(segment_finding(result, found, leader)).strip())
+    yield Prose(" ".join(segment_finding(result, found, model)).strip())
     yield from with_reasons(grid, result)
     if audience is not Audience.BRIEF:
-        yield Plots(lambda: [segment_figure(result, found, leader)], (900, 300), pixels_per_category=44)
+        yield Plots(lambda: [segment_figure(result, found, model)], (900, 300), pixels_per_category=44)
 
 
 def _json(result: Result) -> Json:

@@ -248,7 +248,7 @@ SITUATIONS = [
 
 
 def main():
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 
     def table(title, metrics=MEASURED):
         labels = " | ".join(metric.label for metric in metrics)
@@ -267,11 +267,11 @@ def main():
             line(label, rows, clear_share(runs, rows, draw))
     table("Among many", MEASURED[:2])
     for label, rows, draw, stage, holds, options in AMONG_MANY:
-        line(label, rows, finding_share(max(1, runs // 10), rows, draw, stage, holds, **options))
+        line(label, rows, finding_share(max(1, runs // 5), rows, draw, stage, holds, **options))
     table("Widest interval when sorted, against shuffled")
     for by in SORTS:
         for rows in (200, 5000):
-            line(f"By {by}", rows, widening(max(1, runs // 100), rows, by))
+            line(f"By {by}", rows, widening(max(1, runs // 50), rows, by))
 
 
 if __name__ == "__main__":
