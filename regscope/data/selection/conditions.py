@@ -23,6 +23,7 @@ from regscope.data.values import dates, numerals
 
 BLANK = "(blank)"
 _SIGN = re.compile(r"<=|>=|!=|==|<>|[=<>≤≥≠]")
+_LAST = re.compile(r"last\s*(\d{1,9})?", re.IGNORECASE)
 _PLAIN_SIGNS = {"==": "=", "≠": "!=", "<>": "!=", "≤": "<=", "≥": ">="}
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER_WORDS = {"<": "<", "<=": "≤", ">": ">", ">=": "≥"}
@@ -107,7 +108,29 @@ class Beyond:
         return times < edge if self.relation.startswith("<") else times >= edge
 
 
-Condition = Among | Beyond
+@dataclass(frozen=True)
+class Latest:
+    """The column's last few distinct times. Rows without an actual are no observations, so it rolls on with those."""
+
+    column: str
+    count: int
+    since: str = ""  # the first of them, once a dataset has been seen
+
+    @property
+    def text(self) -> str:
+        return f"{self.column}=last {self.count}"
+
+    @property
+    def words(self) -> str:
+        which = "the latest" if self.count == 1 else f"among the last {self.count:,}"
+        return f"{self.column} is {which}" + (f" ({'from ' * (self.count > 1)}{self.since})" if self.since else "")
+
+    def mask(self, dataset: Dataset) -> Bools:
+        times = _times(dataset, self.column)
+        return np.isin(times, np.unique(times[np.isfinite(times)])[-self.count :])
+
+
+Condition = Among | Beyond | Latest
 
 
 def parse_condition(text: str, dataset: Dataset) -> Condition:
@@ -121,6 +144,8 @@ def parse_condition(text: str, dataset: Dataset) -> Condition:
         if kind == "text" and not dataset.view(column).is_calendar_part:
             raise InputError(f'In "{text}", {sign} needs numbers or dates, and {column} holds text. Use = or !=.')
         return Beyond(column, sign, value, kind == "date")
+    if sign == "=" and (last := _LAST.fullmatch(value)) and can_be_latest(dataset, column):
+        return _latest(dataset, column, int(last[1] or 1))
     known = () if kind == "date" else dataset.labels(column)[1]
     keep_case = dataset.view(column).field.is_id
     # A label may itself hold a bar or a quotation mark.
@@ -132,6 +157,32 @@ def parse_condition(text: str, dataset: Dataset) -> Condition:
     return Among(
         column, tuple("" if label == BLANK and BLANK not in known else label for label in labels), sign == "!="
     )
+
+
+def can_be_latest(dataset: Dataset, column: str) -> bool:
+    """Whether the column's values have an order in time. Plain text has none: "Apr" would come before "Jan"."""
+    field = dataset.view(column).field
+    return bool(field.part.read) if isinstance(field, PartField) else dataset.column(column).kind != "text"
+
+
+def _times(dataset: Dataset, column: str) -> Floats:
+    view = dataset.view(column)
+    if view.is_calendar_part:
+        return view.ranks()
+    return view.clock() if dataset.column(column).kind == "date" else dataset.numbers(column)
+
+
+def _latest(dataset: Dataset, column: str, count: int) -> Latest:
+    if count < 1:
+        raise InputError(f'"{column}=last {count}" keeps no row. Give 1 or more.')
+    times, kept = _times(dataset, column), Latest(column, count).mask(dataset)
+    if not kept.any():
+        return Latest(column, count)
+    first = np.where(kept, times, np.inf).argmin(axis=0, keepdims=True)
+    if dataset.view(column).is_calendar_part:
+        codes, labels = dataset.labels(column)
+        return Latest(column, count, labels[codes[first[0]]])
+    return Latest(column, count, spelled(times[first], dataset.column(column).kind == "date")[0])
 
 
 def label_called(wanted: str, labels: Sequence[str], numeric: bool = False, keep_case: bool = False) -> str | None:

@@ -7,12 +7,21 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QDate, Slot
-from PySide6.QtWidgets import QDateEdit, QLineEdit, QWidget
+from PySide6.QtWidgets import QDateEdit, QLineEdit, QSpinBox, QWidget
 
 from regscope.base.errors import InputError
 from regscope.base.formatting import counted
 from regscope.data.build.dataset import Dataset
-from regscope.data.selection.conditions import BLANK, Among, Beyond, Condition, parse_condition, spelled
+from regscope.data.selection.conditions import (
+    BLANK,
+    Among,
+    Beyond,
+    Condition,
+    Latest,
+    can_be_latest,
+    parse_condition,
+    spelled,
+)
 from regscope.data.tables.column_view import natural_key
 from regscope.qt.literal import label
 from regscope.window.state.session import Session
@@ -79,9 +88,17 @@ class FilterDialog(Sheet):
             kind: frame(form({"From": ends[0], "Up to": ends[1]}))
             for kind, ends in (("number", self.numbers), ("date", self.dates))
         }
+        self.last = QSpinBox()
+        self.last.setAccessibleName("Or only the last")
+        self.last.setSpecialValueText("–")
+        self.last.setRange(0, 9_999)
+        self.last.setToolTip("So many of the latest times that have actuals. It moves on when rows are added")
+        self.last.valueChanged.connect(self._count)
+        self._rolling = frame(form({"Or only the last": self.last}))
         self.kept = label(role="muted", wrap=True)
+        self._parts = (self._labels, *self._ranges.values(), self._rolling)
         top = row(label("Keep the rows by", "title"), (self.column, 1))
-        self.ok = self.lay_out(top, self._labels, *self._ranges.values(), STRETCH, self.kept, accept="Apply")
+        self.ok = self.lay_out(top, *self._parts, STRETCH, self.kept, accept="Apply")
         self.resize(420, 380)
         roles = self._dataset.roles
         spare = [name for name in self._dataset.spare_columns if name not in (roles.split, roles.target_column)]
@@ -100,7 +117,7 @@ class FilterDialog(Sheet):
 
     def _load(self, name: str) -> None:
         self._offer, self._ticked = None, set()
-        for part in (self._labels, *self._ranges.values()):
+        for part in self._parts:
             part.hide()
         self._say("Reading the column…")
         self.submit(self._session.worker, LANE, partial(offer_of, self._dataset, name), self._show_offer, self._refuse)
@@ -108,6 +125,10 @@ class FilterDialog(Sheet):
     def _show_offer(self, offer: Offer) -> None:
         self._labels.setVisible(bool(offer.labels))
         self._ranges.get(offer.kind, self._labels).setVisible(not offer.labels or offer.kind == "text")
+        is_a_time = offer.kind == "date" or offer.column == self._dataset.roles.order
+        is_a_time = is_a_time or self._dataset.view(offer.column).is_calendar_part
+        self._rolling.setVisible(is_a_time and can_be_latest(self._dataset, offer.column))
+        self.last.setValue(0)
         self.search.clear()
         self.search.setVisible(len(offer.labels) > 9)
         for number, day, end in zip(self.numbers, self.dates, offer.ends, strict=True):
@@ -132,6 +153,8 @@ class FilterDialog(Sheet):
         offer = self._offer
         if offer is None:
             return []
+        if self.last.value():
+            return [Latest(offer.column, self.last.value())]
         if offer.labels:
             chosen = tuple(name for name in offer.labels if (name or BLANK) in self._ticked)
             return [Among(offer.column, chosen, self.negated.isChecked())] if chosen else []

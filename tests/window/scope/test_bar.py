@@ -62,6 +62,17 @@ def test_a_filter_is_built_from_values_and_dates_and_undone(opened):
     assert_scores(app, "split == 'test' and target == 'cost'")
 
 
+def test_a_filter_on_the_last_times_is_saved_as_such(opened):
+    opened.press("+ Filter")
+    dialog = opened.dialog
+    opened.choose(dialog.column, "day")
+    dialog.last.setValue(30)
+    opened.settle()
+    opened.press("Apply", dialog)
+    assert opened.session.spec.scope.where == ("day=last 30",)
+    assert 0 < len(set(opened.result.dataset.numbers("day"))) <= 30
+
+
 def test_a_limit_that_is_no_number_is_explained_in_place(opened):
     opened.command("Filter")
     dialog = opened.dialog
