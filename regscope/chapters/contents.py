@@ -21,6 +21,7 @@ from regscope.chapters import (
     segments,
     summary,
     targets,
+    value_added,
     weak_spots,
     what_if,
 )
@@ -42,6 +43,7 @@ CHAPTERS = (
     exclusions.EXCLUSIONS,
     predictions.PREDICTIONS,
     comparison.WHICH_IS_BETTER,
+    value_added.BY_STEP,
     forecasts.OVER_TIME,
     ranges.RANGES,
     outliers.OUTLIERS,
@@ -55,7 +57,12 @@ CHAPTERS = (
 NUMBER_STAGES = tuple(dict.fromkeys(stage for chapter in CHAPTERS for stage in chapter.stages))
 PAGE_STAGES = tuple(dict.fromkeys((*NUMBER_STAGES, *(stage for chapter in CHAPTERS for stage in chapter.page_stages))))
 # What the headline and the notices under it rest on. The window always keeps these up to date.
-ANSWER_STAGES = (*summary.SUMMARY.stages, *parts.BY_PART.stages, *requirements.REQUIRED.stages)
+ANSWER_STAGES = (
+    *summary.SUMMARY.stages,
+    *parts.BY_PART.stages,
+    *requirements.REQUIRED.stages,
+    *value_added.BY_STEP.stages,
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,12 @@ def sections(result: Result, audience: Audience) -> Iterator[Section]:
 def _for_the_terminal(result: Result) -> set[str]:
     """The titles of the short answer with what options have asked for, or else of the chosen chapters."""
     spec = result.spec
-    asked = {"scenarios": True, "segments": spec.by, "time": spec.sum_to, "comparison": spec.versus or spec.candidate}
+    asked = {
+        "scenarios": True,
+        "segments": spec.by,
+        "time": spec.sum_to,
+        "comparison": spec.versus or spec.candidate or spec.steps,
+    }
     names = chosen_sections(spec.sections) if spec.sections else [name for name, is_asked in asked.items() if is_asked]
     always = [summary.SUMMARY, exclusions.NOTES, exclusions.EXCLUSIONS]
     always += [provenance.PROVENANCE] if spec.sections or result.ledger else []

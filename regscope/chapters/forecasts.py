@@ -64,7 +64,10 @@ def totals_table(result: Result) -> Grid | None:
         for name in dict.fromkeys([*ranking(found.scores, found.metric), *result.ranked])
     ]
     apart = f", and never across {found.apart}" if found.apart else ""
-    caption = f"{counted(found.count, 'total')} of the scored rows{apart}."
+    time = result.dataset.roles.order
+    is_timeless = time and not any(name == time or name.endswith(f"({time})") for name in found.by)
+    over = f" Each runs over every {time}, so misses at different times cancel." if is_timeless else ""
+    caption = f"{counted(found.count, 'total')} of the scored rows{apart}.{over}"
     return Grid(f"Totals by {listing(found.by)}", header(["Model"], metrics), rows, caption)
 
 

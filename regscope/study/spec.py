@@ -109,6 +109,16 @@ class Spec:
     benchmark: str = option(
         "", "Benchmark", "what the best model must beat: a model, naive, mean or none", "NAME", names="columns", since=3
     )
+    steps: tuple[str, ...] = option(
+        (),
+        "Steps",
+        "a step of a process, in order: a model, or naive",
+        "MODEL",
+        keyword="step",
+        repeated=True,
+        names="columns",
+        since=3,
+    )
     sum_to: tuple[str, ...] = option(
         (), "Totals by", "also score the totals by this column", "COL", repeated=True, names="columns", since=2
     )

@@ -54,6 +54,7 @@ EDITS = {
     "versus": ["", "LINEAR"],
     "candidate": ["", "forest"],
     "margin": [0.0, 5.0],
+    "steps": [(), ("linear", "forest")],
     "sum_to": [(), ("district",)],
     "cutoff": [3.5, 2],
     "independent": [False, True],

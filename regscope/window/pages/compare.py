@@ -1,6 +1,7 @@
 """Which model is better: intervals, the paired gap, row against row, the REC curve and requirements."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
@@ -11,19 +12,21 @@ from regscope.analysis.outliers.curves import CURVES
 from regscope.analysis.requirements import REQUIREMENTS
 from regscope.analysis.targets import TARGETS
 from regscope.analysis.uncertainty.versus import VERSUS
+from regscope.analysis.value_added import VALUE_ADDED
 from regscope.chapters.comparison import comparison_table, versus_table
 from regscope.chapters.decision import pair_of, wins_table
 from regscope.chapters.parts import parts_table
 from regscope.chapters.requirements import requirement_table
 from regscope.chapters.summary import remarks
 from regscope.chapters.targets import target_table
+from regscope.chapters.value_added import step_table
 from regscope.figures import scatters, summaries
 from regscope.qt.literal import label
 from regscope.study.result import Result
 from regscope.window.pages.headline import HeadlineCard
 from regscope.window.pages.page import Page
 from regscope.window.state.session import Session
-from regscope.window.widgets.controls import Picker, named
+from regscope.window.widgets.controls import Picker, TickMenu, named
 from regscope.window.widgets.grid_card import GridCard
 from regscope.window.widgets.layouts import STRETCH, column, frame, row
 from regscope.window.widgets.option_controls import OptionBox
@@ -34,7 +37,7 @@ SEPARATOR = re.compile(r";|,(?!\s*\d)")
 
 
 class ComparePage(Page):
-    needs = (CURVES, REQUIREMENTS, TARGETS, VERSUS)
+    needs = (CURVES, REQUIREMENTS, TARGETS, VERSUS, VALUE_ADDED)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -45,12 +48,19 @@ class ComparePage(Page):
         self.duel, self.rec = Plot(session, captioned=True), Plot(session, captioned=True)
         self.table = GridCard(session, most_lines=8)
         self.parts, self.targets = GridCard(session, most_lines=6), GridCard(session, most_lines=8)
-        self.incumbent = Picker("Incumbent", lambda name: session.edit(versus=name), 20)
+        self.incumbent = Picker("Incumbent", lambda name: session.edit(versus=name), 14)
         self.versus = GridCard(session, most_lines=8, titled=False)
         self.incumbent.setToolTip("The model to beat")
-        self.candidate = Picker("Candidate", lambda name: session.edit(candidate=name), 20, "The model under review")
+        self.candidate = Picker("Candidate", lambda name: session.edit(candidate=name), 14, "The model under review")
         self.margin = OptionBox(session, "margin", 1)
-        choices = {"Candidate": self.candidate, "Incumbent": self.incumbent, "Margin, %": self.margin}
+        self.steps = TickMenu("Steps", self._choose_steps)
+        self.added = GridCard(session, most_lines=6)
+        choices = {
+            "Candidate": self.candidate,
+            "Incumbent": self.incumbent,
+            "Margin, %": self.margin,
+            "Steps": self.steps,
+        }
         deciding = row(
             *(part for title, box in choices.items() for part in (label(title, "title"), box)), STRETCH, spacing=12
         )
@@ -79,6 +89,7 @@ class ComparePage(Page):
                 frame(asking, "card"),
                 self.requirements,
                 self.versus,
+                self.added,
                 self.parts,
                 row((self.intervals, 1), (self.gaps, 1)),
                 (row((self.duel, 1), (self.rec, 1)), 1),
@@ -94,10 +105,13 @@ class ComparePage(Page):
         chosen = model_called(versus, result.models) or versus
         self.incumbent.fill([("None", ""), *named(filter(None, dict.fromkeys((*result.models, chosen))))], chosen)
         self.candidate.fill([("The leader", ""), *named(result.models)], result.scoring.candidate)
-        self.choosing.setVisible(len(result.models) > 1 or bool(versus or result.scoring.candidate))
+        self.choosing.setVisible(
+            len(result.models) > 1 or bool(versus or result.scoring.candidate or result.spec.steps)
+        )
         built_in = [name for name in BUILT_IN if name != NAIVE_NAME or result.dataset.forecast]
         benchmarks = dict.fromkeys(filter(None, (*built_in, *result.models, self.session.spec.benchmark)))
         self.benchmark.fill([("Automatic", ""), *named(benchmarks)], self.session.spec.benchmark)
+        self.steps.fill([*([NAIVE_NAME] if result.dataset.forecast else []), *result.models], self.session.spec.steps)
         if not self.required.isModified():
             self.required.setText(", ".join(self.session.spec.requirements))
 
@@ -112,6 +126,7 @@ class ComparePage(Page):
             widget.setVisible(several)
         self.table.show_grid(comparison_table(result) if several else None)
         self.versus.show_grid(versus_table(result))
+        self.added.show_grid(step_table(result))
         self.wins.show_grid(wins_table(result))
         self.parts.show_grid(parts_table(result))
         self.targets.show_grid(target_table(result))
@@ -121,6 +136,11 @@ class ComparePage(Page):
         if several:
             self.plot(self.gaps, partial(summaries.gap_figure, result, focus))
             self.plot(self.duel, partial(scatters.error_against_error, result, *pair_of(result, focus)))
+
+    def _choose_steps(self, ticked: Sequence[str]) -> None:
+        """They come in the order in which they were ticked."""
+        kept = [name for name in self.session.spec.steps if name in ticked]
+        self.session.edit(steps=tuple(dict.fromkeys([*kept, *ticked])))
 
     def _require(self) -> None:
         # Only a comma before a name parts requirements, so "mae <= 1,500" is refused whole and not read as 1.

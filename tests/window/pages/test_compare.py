@@ -27,3 +27,13 @@ def test_a_candidate_is_set_against_the_incumbent_and_a_margin(app):
     app.qtbot.keyClicks(page.margin, "5\r")
     app.settle()
     assert page.versus.view.grid.rows[1][-1].text == "No worse, within the margin"
+
+
+def test_steps_come_in_the_order_in_which_they_are_ticked(app):
+    app.open(ONE_ROW_DECIDES)
+    page = app.show("Compare")
+    for name in "ba":
+        page.steps.menu().aboutToShow.emit()
+        next(action for action in page.steps.menu().actions() if action.text() == name).trigger()
+        app.settle()
+    assert [line[0].text for line in page.added.view.grid.rows] == ["b to a"]

@@ -67,6 +67,7 @@ def test_totals_are_a_tick_away(app, page):
     next(action for action in page.sum_to.menu().actions() if action.text() == "store").trigger()
     app.settle()
     assert page.totals.view.grid.title == "Totals by store"
+    assert "Each runs over every date" in page.totals.view.grid.caption
 
 
 def test_a_tab_that_comes_with_the_next_file_gets_its_room(app, frame):
