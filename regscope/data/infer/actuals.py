@@ -36,7 +36,7 @@ class ActualRules:
         models = set(self._models)
         self._pool = [field for field in pool or (self._own if catalog.truth else []) if field not in models]
         self._ranks = {field: self._rank(field) for field in self._pool}
-        self._hinted = [field for field in self._pool if self._ranks[field]]
+        self._hinted = list(filter(self._ranks.get, self._pool))
         others = self._models or [field for field in self._rivals if field.place != catalog.truth]
         stems = {stem(field.heading) for field in others} - {frozenset()}
         self._paired = _main_ones([field for field in self._pool if stem(field.heading) in stems])

@@ -145,7 +145,7 @@ def parse_condition(text: str, dataset: Dataset) -> Condition:
             raise InputError(f'In "{text}", {sign} needs numbers or dates, and {column} holds text. Use = or !=.')
         return Beyond(column, sign, value, kind == "date")
     if sign == "=" and (last := _LAST.fullmatch(value)) and can_be_latest(dataset, column):
-        return _latest(dataset, column, int(last[1] or 1))
+        return _latest(dataset, column, int(last.groups("1")[0]))
     known = () if kind == "date" else dataset.labels(column)[1]
     keep_case = dataset.view(column).field.is_id
     # A label may itself hold a bar or a quotation mark.
