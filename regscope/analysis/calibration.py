@@ -18,14 +18,13 @@ from regscope.base.draws import scattered
 from regscope.base.findings import Finding
 from regscope.base.formatting import brief, percent
 from regscope.metrics.families.agreement import (
-    actual_value,
     error_centred,
     error_squares,
     predicted_centred,
     predicted_squares,
 )
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch, Sums, Term, code_sums, one
+from regscope.metrics.terms import Batch, Sums, Term, actual_value, code_sums, one, predicted_value
 
 LEAST_GAIN = 0.03
 FOLDS = 10
@@ -89,10 +88,6 @@ class Bin:
     actual: float
     interval: Interval | None  # of the mean actual, given the predictions
     spread: float  # the standard deviation of the errors
-
-
-def predicted_value(batch: Batch) -> Floats:
-    return batch.predicted
 
 
 def error_by_prediction(batch: Batch) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
-from regscope.analysis.uncertainty.gaps import Gap, contender, gaps_over
+from regscope.analysis.uncertainty.gaps import Gap, contender, gap_between
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.errors import InputError
@@ -69,7 +69,7 @@ def _against(rows: OwnRows, leader: Sample, metric: Metric, independent: bool) -
             contender(s.take(at, actuals), metric, groups) for s, at in ((rows.sample, ours), (leader, theirs))
         )
         if partial and leading:
-            gap = gaps_over(leading, {"": partial}, metric)[""].reversed()
+            gap = gap_between(partial, leading, metric).reversed()
             gap = gap if len(shared) >= FEWEST_ROWS_FOR_A_VERDICT else Gap(gap.value, None)
             return Partial(
                 rows, leader.name, len(shared), (partial.estimate.value, leading.estimate.value), gap, metric

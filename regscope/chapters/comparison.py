@@ -53,7 +53,7 @@ def comparison_table(result: Result) -> Grid:
         behind, standing = Cell(""), "Leader" if name == result.leader and own.value is not None else "Undefined"
         if gap := gaps.get(name):
             behind = gap_cell(metric, gap)
-            fair = compared is not None and compared.obstacle not in ("few_rows", "in_sample")
+            fair = compared is not None and compared.is_fair
             standing = "Clearly behind" if gap.is_lead and fair else "Not clearly behind"
         rows.append([model_cell(name), own, behind, Cell(standing)])
     titles = [Cell("Model"), Cell(metric.label), Cell("Behind the leader by"), Cell("Standing")]

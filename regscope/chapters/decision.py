@@ -34,8 +34,7 @@ def weighed_lead(result: Result) -> Weighed | None:
     if compared is None or compared.runner_up is None:
         return None
     gap = compared.gaps[compared.runner_up]
-    is_fair = compared.obstacle not in ("few_rows", "in_sample")
-    return weighed(result, gap if is_fair else Gap(gap.value, None), compared.runner_up)
+    return weighed(result, gap if compared.is_fair else Gap(gap.value, None), compared.runner_up)
 
 
 def candidate_is_worse(result: Result) -> bool:

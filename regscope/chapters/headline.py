@@ -117,12 +117,15 @@ def _answer(result: Result, compared: Comparison) -> tuple[str, str]:
         return verdict, f"{versus_sentence(result)} {margin_sentence(weighed_lead(result))}".strip()
     metric, gap = result.metric, compared.gaps[model]
     ours, theirs = told_apart(metric, *(result.scores[name][metric.key].value for name in (model, result.leader)))
-    is_fair = compared.obstacle not in ("few_rows", "in_sample")
     told = (
-        "is clearly behind" if gap.is_lead and is_fair else "trails, though not clearly," if gap.value else "ties with"
+        "is clearly behind"
+        if gap.is_lead and compared.is_fair
+        else "trails, though not clearly,"
+        if gap.value
+        else "ties with"
     )
     answer = f"The candidate {model} {told} {result.leader} on {metric.name}: {ours} against {theirs}."
-    return answer, margin_sentence(weighed(result, gap, model) if is_fair else None)
+    return answer, margin_sentence(weighed(result, gap, model) if compared.is_fair else None)
 
 
 def _is_tilted(result: Result) -> bool:

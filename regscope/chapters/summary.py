@@ -151,7 +151,7 @@ def _on_the_rivals(result: Result) -> Iterator[str]:
     if compared is None or compared.runner_up is None:
         return
     gap = compared.gaps[compared.runner_up]
-    fair = compared.obstacle not in ("few_rows", "in_sample")
+    fair = compared.is_fair
     among = ", allowing for the number of models" if len(compared.level_with_leader) > 1 else ""
     spread = f" (95% interval {show_interval(metric, gap.interval, gap=True)}{among})" if gap.interval and fair else ""
     lead = weighed_lead(result)

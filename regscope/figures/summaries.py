@@ -102,7 +102,7 @@ def gap_figure(result: Result, focus: str = "") -> Figure:
     caption = "An interval that crosses zero cannot be told from the leader."
     if len(compared.level_with_leader) > 1:
         caption += " The intervals are widened for the number of models."
-    if compared.obstacle in ("few_rows", "in_sample"):
+    if not compared.is_fair:
         values = {name: (value, None) for name, (value, _) in values.items()}
         caption = "No gap can be judged on these rows, so no intervals are drawn."
     label = f"{compared.metric.label} behind {compared.leader}"

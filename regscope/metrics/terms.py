@@ -60,6 +60,14 @@ def one(batch: Batch) -> Floats:
     return np.ones(len(batch.actual))
 
 
+def actual_value(batch: Batch) -> Floats:
+    return batch.actual
+
+
+def predicted_value(batch: Batch) -> Floats:
+    return batch.predicted
+
+
 def error(batch: Batch) -> Floats:
     return batch.error
 

@@ -43,6 +43,11 @@ class Comparison:
         return self.ranking[1] if len(self.ranking) > 1 else None
 
     @property
+    def is_fair(self) -> bool:
+        """Whether a gap can be judged on these rows at all."""
+        return self.obstacle not in ("few_rows", "in_sample")
+
+    @property
     def level_with_leader(self) -> list[str]:
         return [name for name, gap in self.gaps.items() if not gap.is_lead]
 

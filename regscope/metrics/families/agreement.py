@@ -9,7 +9,7 @@ from regscope.metrics.domains import actuals_vary, predictions_vary, predictors_
 from regscope.metrics.families import spearman
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch, Sums, absolute, actual_centred, actual_squares, error, squared
+from regscope.metrics.terms import Batch, Sums, absolute, actual_centred, actual_squares, actual_value, error, squared
 
 
 def predicted_centred(batch: Batch) -> Floats:
@@ -30,10 +30,6 @@ def error_centred(batch: Batch) -> Floats:
 
 def error_squares(batch: Batch) -> Floats:
     return np.square(error_centred(batch))
-
-
-def actual_value(batch: Batch) -> Floats:
-    return batch.actual
 
 
 ACTUAL_TERMS = (actual_centred, actual_squares)

@@ -6,19 +6,14 @@ import numpy as np
 
 from regscope.base.arrays import Floats
 from regscope.metrics.domains import actuals_vary, positive_actuals
-from regscope.metrics.families.relative import actual_itself
 from regscope.metrics.medians import median_of, term_bracket
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
-from regscope.metrics.terms import Batch
+from regscope.metrics.terms import Batch, actual_value, predicted_value
 
 
 def ratio(batch: Batch) -> Floats:
     return batch.predicted / batch.actual
-
-
-def predicted_itself(batch: Batch) -> Floats:
-    return batch.predicted
 
 
 def _about_the_median(sample: Sample) -> tuple[float, Floats]:
@@ -97,8 +92,8 @@ PRD = Metric(
     unit="other",
     tier="request",
     domain=(positive_actuals, _median_above_zero),
-    terms=(ratio, predicted_itself, actual_itself),
-    combine=lambda sums: sums.mean(ratio) / (sums[predicted_itself] / sums[actual_itself]),
+    terms=(ratio, predicted_value, actual_value),
+    combine=lambda sums: sums.mean(ratio) / (sums[predicted_value] / sums[actual_value]),
 )
 PRB = Metric(
     key="prb",

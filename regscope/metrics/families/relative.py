@@ -8,7 +8,7 @@ from regscope.base.arrays import Floats
 from regscope.metrics.domains import actuals_vary, no_zero_actual, positive_mean, some_nonzero_actual
 from regscope.metrics.medians import median_of
 from regscope.metrics.metric import Metric
-from regscope.metrics.terms import Batch, Sums, absolute, error, squared
+from regscope.metrics.terms import Batch, Sums, absolute, actual_value, error, squared
 
 
 def actual_size(batch: Batch) -> Floats:
@@ -17,10 +17,6 @@ def actual_size(batch: Batch) -> Floats:
 
 def share_of_actual(batch: Batch) -> Floats:
     return batch.absolute / np.abs(batch.actual)
-
-
-def actual_itself(batch: Batch) -> Floats:
-    return batch.actual
 
 
 def share_of_both(batch: Batch) -> Floats:
@@ -110,8 +106,8 @@ CV_RMSE = Metric(
     unit="share",
     tier="request",
     domain=(positive_mean,),
-    terms=(squared, actual_itself),
-    combine=lambda sums: np.sqrt(sums.mean(squared)) / sums.mean(actual_itself),
+    terms=(squared, actual_value),
+    combine=lambda sums: np.sqrt(sums.mean(squared)) / sums.mean(actual_value),
     loss=squared,
 )
 PERCENT_BIAS = Metric(
