@@ -38,9 +38,9 @@ def take_all(window: MainWindow) -> None:
     window.open_example(EXAMPLES[0])
     take("overview")
     workspace = window.workspace
-    workspace.tabs.setCurrentIndex(2)
+    workspace.show_page("Compare")
     take("compare")
-    workspace.tabs.setCurrentIndex(0)
+    workspace.show_page("Overview")
     assert isinstance(workspace.page, OverviewPage)
     workspace.page.headline.show_rows.click()
     take("selection")
@@ -51,7 +51,7 @@ def take_all(window: MainWindow) -> None:
         reason.setText("Derelict houses, which are valued by hand")
     take("exclusion", dialog)
     dialog.close()
-    for example, page, name in ((3, "Weak spots", "weak-spots"), (4, "Over time", "over-time")):
+    for example, page, name in ((3, "Breakdown", "weak-spots"), (4, "Over time", "over-time")):
         window.open_example(EXAMPLES[example])
         take("")
         workspace.show_page(page)

@@ -93,9 +93,7 @@ class Review:
         start_qt()
         from regscope.charts.picture import save_picture
 
-        save_picture(
-            reworded(figure, title, x_label, y_label, scores), paper, Path(path), self.result.spec.inputs.paths
-        )
+        save_picture(reworded(figure, title, x_label, y_label, scores), paper, Path(path), self.result.spec.paths)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -18,7 +18,7 @@ from regscope.study.spec import PROJECT_SUFFIX, Spec
 def write_report(spec: Spec, output: Path, opened: Path | None, cache: Cache | None = None) -> Result:
     """`opened` is the data file or the project that was named. Neither it nor any source is overwritten."""
     suffix = check_suffix(output, (*SUFFIXES, PROJECT_SUFFIX))
-    sources = protected_paths(spec) if suffix == PROJECT_SUFFIX else spec.inputs.paths
+    sources = protected_paths(spec) if suffix == PROJECT_SUFFIX else spec.paths
     check_target(output, [*sources, *([opened] if opened and opened.is_file() else [])])
     if suffix == PROJECT_SUFFIX:
         result = run(spec, NUMBER_STAGES, cache)

@@ -58,3 +58,24 @@ def scaled(found):
 
 def finding(found, code):
     return next((own["text"] for own in found["notices"] if own["code"] == code), None)
+
+
+def demand(items=60, months=24, seed=0, leaning=0.0, shocks=0.0):
+    """A planner's file. The first `leaning` share of the items is forecast a fifth too high."""
+    random = np.random.default_rng(seed)
+    item, month = np.indices((items, months)).reshape(2, -1)
+    level = random.lognormal(5, 1, items)[item]
+    return pd.DataFrame(
+        {
+            "sku": [f"K{code}" for code in item],
+            "family": np.array(["Dairy", "Frozen", "Snacks"])[item % 3],
+            "unit_price": random.uniform(1, 9, items).round(2)[item],
+            "month": pd.date_range("2024-01-01", periods=months, freq="MS")[month],
+            "actual": (level * random.normal(1, 0.1, len(item)) * random.normal(1, shocks, months)[month]).round(2),
+            "forecast": (level * np.where(item < leaning * items, 1.2, 1)).round(2),
+        }
+    )
+
+
+def wape(rows):
+    return (rows.actual - rows.forecast).abs().sum() / rows.actual.sum()

@@ -18,8 +18,8 @@ from shell import Word, check, output, say, write
 INPUTS = "inputs"
 PLAIN = f"{INPUTS}/plain.csv"
 BACKTEST = "backtest.csv"
-# All but Overview, on which a window opens, and the Guide, which needs no plot.
-PAGES = ("In your data", "What if", "Sweeps", "Compare", "Weak spots", "Segments", "Calibration", "Over time", "Ranges")
+# All but Overview, on which a window opens, and Metrics, which needs no plot.
+PAGES = ("Outliers", "What if", "Compare", "Breakdown", "Calibration", "Over time", "Changes", "Ranges")
 # A PDF's fonts show that Qt has drawn it. Plots of so few rows are shapes, so no export may hold a bitmap.
 PDF, BITMAPS = (b"%PDF-", b"/FontFile"), (b"/Subtype /Image", b"data:image/png")
 # Each export's name, the arguments that make it, and what it must contain.

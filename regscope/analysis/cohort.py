@@ -87,6 +87,13 @@ class Cohort:
         lines = {name: line for name, line in self.lines.items() if name == model}
         return replace(self, lines=lines, scored={model: self.scored[model]})
 
+    def only(self, chosen: Bools) -> Cohort:
+        """Some of the scored rows. No line is fitted again."""
+        kept, actuals = np.zeros(len(self.dataset.rows), np.bool_), self.actuals.take(chosen)
+        kept[self.dataset.rows.searchsorted(actuals.rows)] = True
+        scored = {name: sample.take(chosen, actuals) for name, sample in self.scored.items()}
+        return replace(self, kept=kept, held_out=None, whole=scored, scored=scored)
+
     def on_own_rows(self, model: str) -> Cohort:
         """One of the file's models alone, on every row in scope that it predicts."""
         return self.again(of_one_model(self.dataset, model), fitting=Fitting())

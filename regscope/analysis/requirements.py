@@ -10,13 +10,12 @@ import numpy as np
 
 from regscope.analysis.binning import division_by
 from regscope.analysis.partial import PARTIAL, OwnRows, Partial, on_own_rows
-from regscope.analysis.segments import check_segment_count
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates, Interval
 from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.base.formatting import brief, listing
-from regscope.metrics.by_group import by_group
+from regscope.metrics.by_group import Groups
 from regscope.metrics.metric import Metric
 from regscope.metrics.registry import find_metric
 
@@ -91,20 +90,19 @@ def _judge_all(
         rows |= {name: on_own_rows(scoring, name, independent) for name in dataset.models}
     rows |= {name: partial.rows for name, partial in partials.items()}
     return {
-        wanted: {name: _judged(wanted, predicted) for name, predicted in rows.items()}
+        wanted: {name: judged_on(wanted, predicted) for name, predicted in rows.items()}
         for wanted in map(parse_requirement, requirements)
     }
 
 
-def _judged(wanted: Requirement, rows: OwnRows) -> Judgement:
+def judged_on(wanted: Requirement, rows: OwnRows) -> Judgement:
     metric, sample = wanted.metric, rows.sample
     if not wanted.column:
         return judge(wanted, rows.scores[metric.key].value, rows.estimates.interval(rows.model, metric), len(sample))
     division = division_by(rows.cohort, wanted.column)
-    check_segment_count(division)
-    weights = np.bincount(division.codes, sample.actuals.weight)
-    scores = by_group(sample, division.codes, [metric])
-    values = {code: scores[code][metric.key].value for code in scores if weights[code] > 0}
+    groups = Groups(sample.actuals, division.codes)
+    scored = zip(groups.codes.tolist(), groups.values(sample, [metric])[metric].tolist(), groups.weights, strict=True)
+    values = {code: None if math.isnan(value) else value for code, value, weight in scored if weight > 0}
     sign = 1 if wanted.relation in "≤<" else -1
     worst = max(values, key=lambda code: math.inf if (value := values[code]) is None else sign * value)
     failing = sum(value is None or not wanted.holds_for(value) for value in values.values())

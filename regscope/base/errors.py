@@ -48,3 +48,7 @@ class Question(InputError):
         self.choices = tuple(choices)
         self.source = source
         self.best = tuple(best or choices[:1])
+
+
+class UnusableBaseline(InputError):
+    """The review itself may be sound."""

@@ -1,8 +1,7 @@
 """Whether each model's predictions mean what they say."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from regscope.analysis.calibration import CALIBRATION, CALIBRATION_BINS, LEAST_G
 from regscope.analysis.uncertainty.intervals import Interval
 from regscope.base.arrays import Ints
 from regscope.base.formatting import DASH, brief, number, percent
+from regscope.base.lazy import OnDemand
 from regscope.chapters.blocks import Audience, Block, Cell, Grid, Plots, Prose
 from regscope.chapters.cells import count_cell, header, model_cell
 from regscope.chapters.chapter import Chapter, Json, by_model
@@ -65,7 +65,7 @@ def calibration_table(result: Result) -> Grid:
     return Grid("Calibration", titles, rows, caption)
 
 
-def bin_table(result: Result, model: str, selectable: bool = False) -> Grid:
+def bin_table(result: Result, model: str) -> Grid:
     bins, sample = result[CALIBRATION_BINS][model], result.cohort.scored[model]
     rows = [
         [
@@ -78,25 +78,15 @@ def bin_table(result: Result, model: str, selectable: bool = False) -> Grid:
         ]
         for own in bins
     ]
-    sources = _RowsOfBins(sample, [own.low for own in bins]) if selectable else ()
+    sources = OnDemand(len(bins), partial(_rows_of_bin, sample, bins))
     titles = header(["Prediction", "Rows", "Mean prediction", "Mean actual", "Actual ÷ predicted", "SD of errors"])
     caption = "Bins of about equal count, each up to where the next begins. Ranges are 95% intervals."
     return Grid(f"{model} in bins of its prediction", titles, rows, caption, sources)
 
 
-@dataclass(frozen=True, eq=False)
-class _RowsOfBins(Sequence[Ints]):
-    """Found only when a bin is chosen: finding those of all ten would hold the window up on a large file."""
-
-    sample: Sample
-    starts: list[float]
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def __getitem__(self, at: Any) -> Any:
-        predicted, ends = self.sample.predicted, [*self.starts[1:], np.inf]
-        return self.sample.actuals.rows[(predicted >= (self.starts[at] if at else -np.inf)) & (predicted < ends[at])]
+def _rows_of_bin(sample: Sample, bins: Sequence[Bin], at: int) -> Ints:
+    edges = [-np.inf, *(later.low for later in bins[1:]), np.inf]
+    return sample.actuals.rows[(sample.predicted >= edges[at]) & (sample.predicted < edges[at + 1])]
 
 
 def _ratio(own: Bin) -> float | None:

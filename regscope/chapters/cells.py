@@ -55,6 +55,12 @@ def score_cell(metric: Metric, scores: Scores) -> Cell:
     return Cell("0" if noise else metric.show(score.value), score.value, note=score.reason, metric=metric)
 
 
+def lean_words(metric: Metric, value: float) -> str:
+    """A bias as "4% too high", where its sign alone would leave the reader guessing."""
+    size = metric.show(abs(value), 3).lstrip("+")
+    return f"{size} too {'low' if value > 0 else 'high'}" if value else "0"
+
+
 def changed_cell(metric: Metric, before: Scores, after: Scores) -> Cell:
     change = metric.show_change(before[metric.key].value, after[metric.key].value)
     amount = metric.change(before[metric.key].value, after[metric.key].value) if change else None

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import compress, groupby
 
 from regscope.chapters import (
+    breakdown,
     calibration,
+    changes,
     comparison,
     exclusions,
     fits,
@@ -18,14 +20,13 @@ from regscope.chapters import (
     provenance,
     ranges,
     requirements,
-    segments,
     summary,
     targets,
     value_added,
     weak_spots,
     what_if,
 )
-from regscope.chapters.blocks import Audience, Block, Bullets, Grid, Plots, Prose
+from regscope.chapters.blocks import Audience, Block, Bullets, Grid, Lines, Plots, Prose
 from regscope.chapters.front_page import front_page, overflow
 from regscope.chapters.names import ShortNames
 from regscope.study.result import Result
@@ -41,6 +42,7 @@ CHAPTERS = (
     exclusions.DECISION,
     exclusions.NOTES,
     exclusions.EXCLUSIONS,
+    changes.WHAT_CHANGED,
     predictions.PREDICTIONS,
     comparison.WHICH_IS_BETTER,
     value_added.BY_STEP,
@@ -49,7 +51,7 @@ CHAPTERS = (
     outliers.OUTLIERS,
     what_if.WHAT_IF,
     weak_spots.WHERE_IT_FAILS,
-    segments.BY_SEGMENT,
+    breakdown.BY_SEGMENT,
     calibration.CALIBRATED,
     provenance.PROVENANCE,
     glossary.GLOSSARY,
@@ -91,6 +93,7 @@ def _for_the_terminal(result: Result) -> set[str]:
     spec = result.spec
     asked = {
         "scenarios": True,
+        "changes": spec.latest or spec.baseline,
         "segments": spec.by,
         "time": spec.sum_to,
         "comparison": spec.versus or spec.candidate or spec.steps,
@@ -124,5 +127,7 @@ def _has_content(block: Block, audience: Audience) -> bool:
 
 
 def _without_blank_columns(grid: Grid) -> Grid:
+    if isinstance(grid.rows, Lines):
+        return grid
     used = [index == 0 or any(row[index].text for row in grid.rows) for index in range(len(grid.header))]
     return replace(grid, header=[*compress(grid.header, used)], rows=[[*compress(row, used)] for row in grid.rows])

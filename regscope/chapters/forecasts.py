@@ -2,33 +2,46 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import partial
 
-from regscope.analysis.forecasts.breakdown import BY_SERIES, COURSES
+import numpy as np
+
+from regscope.analysis.breakdown.segments import error_shares
+from regscope.analysis.breakdown.stages import BY_SERIES, SEGMENTS, has_several_series
 from regscope.analysis.forecasts.drift import DRIFT, Drift, drift_sentence
 from regscope.analysis.forecasts.naive import NAIVE, AgainstNaive
 from regscope.analysis.forecasts.totals import TOTALS
-from regscope.base.formatting import counted, listing, percent
-from regscope.chapters.blocks import Audience, Block, Cell, Grid, Plots, Prose
-from regscope.chapters.cells import count_cell, header, marked_best, model_cell, number_cell, score_cell
+from regscope.base.formatting import counted, listing
+from regscope.chapters.blocks import Audience, Block, Grid, Plots, Prose
+from regscope.chapters.breakdown import breakdown_blocks
+from regscope.chapters.cells import header, marked_best, model_cell, score_cell
 from regscope.chapters.chapter import Chapter, Json, gap_json, values_json
 from regscope.chapters.naive import naive_table
 from regscope.figures.figure import Figure
-from regscope.figures.time import cuts, horizon_figure, period_figure, time_figure
+from regscope.figures.time import Cut, cuts, horizon_figure, period_figure, time_figure
+from regscope.metrics.by_group import Groups
+from regscope.metrics.sample import inverse
 from regscope.metrics.scoring import ranking
 from regscope.study.result import Result
+from regscope.study.run import extended
 
 ALL_SERIES = "Total of all series"
 
 
 def shape(result: Result) -> str:
-    """As in "1,000 series by sku and store, week by week, 1 to 4 steps ahead of cutoff."."""
-    found, roles, timeline = result[BY_SERIES], result.dataset.roles, result.dataset.timeline
-    assert found is not None and timeline is not None
-    series = f"{len(found.codes):,} series by {listing(roles.series or ())}" if len(found.codes) > 1 else "One series"
+    """As in "1,000 series by sku and store, week by week, forecast from cutoff."."""
+    roles, timeline, count = result.dataset.roles, result.dataset.timeline, len(_series_groups(result))
+    assert timeline is not None
+    series = f"{count:,} series by {listing(roles.series or ())}" if count > 1 else "One series"
     period = timeline.steps.period
     steps = "at irregular times" if not timeline.steps.is_regular else f"{period} by {period}"
+    steps = "at one time" if len(timeline.points().keys) == timeline.count else steps
     return f"{series}, {steps}{f', forecast from {roles.origin}' if roles.origin else ''}."
+
+
+def _series_groups(result: Result) -> Groups:
+    actuals = result.cohort.actuals
+    assert actuals.series is not None
+    return Groups(actuals, actuals.series)
 
 
 def drift_finding(result: Result, model: str) -> str:
@@ -37,21 +50,6 @@ def drift_finding(result: Result, model: str) -> str:
         return "There are too few times to tell whether the errors drift."
     drift = found.by_model[model]
     return drift_sentence(model, drift, found.column) if drift else f"The errors of {model} show no clear drift."
-
-
-def series_table(result: Result, most: int) -> Grid | None:
-    found = result[BY_SERIES]
-    if found is None or len(found.codes) < 2:
-        return None
-    columns = (found.counts[:most], found.shares[:most], found.mae[:most], found.mean_error[:most])
-    rows = [
-        [Cell(name), count_cell(count), Cell(percent(share), share), number_cell(mae), number_cell(lean, signed=True)]
-        for name, count, share, mae, lean in zip(found.names, *(own.tolist() for own in columns), strict=False)
-    ]
-    titles = header([listing(result.dataset.roles.series or ["Series"]), "Rows", "Share of error", "MAE", "Mean error"])
-    cut = f"These are {most} of {len(found.codes):,}. " if most < len(found.codes) else ""
-    caption = f"{cut}Errors count as they do in {result.metric.name}."
-    return Grid(f"The series that cost {found.model} most", titles, rows, caption)
 
 
 def totals_table(result: Result) -> Grid | None:
@@ -72,24 +70,30 @@ def totals_table(result: Result) -> Grid | None:
 
 
 def overall_figure(result: Result, focus: str = "") -> Figure:
-    found, cut = result[BY_SERIES], next(iter(cuts(result.cohort)), None)
-    assert found is not None
-    is_total = len(found.codes) > 1
-    title = (ALL_SERIES if is_total else found.names[0] or "Over time") + (f", {cut.label.lower()}" if cut else "")
-    return time_figure(result, focus or result.reviewed, None if is_total else int(found.codes[0]), title, cut)
+    return series_figure(result, focus or result.reviewed, None, next(iter(cuts(result.cohort)), None), True)
 
 
-def _course_figures(result: Result) -> list[Figure]:
-    return [period_figure(result, result.reviewed), *filter(None, [horizon_figure(result, result.reviewed)])]
+def series_figure(result: Result, focus: str, row: int | None, cut: Cut | None, names_the_cut: bool = False) -> Figure:
+    """The series of that scored row or, for None, the total."""
+    actuals = result.cohort.actuals
+    assert actuals.series is not None
+    row = row if has_several_series(result.cohort) else 0
+    title = ALL_SERIES if row is None else result.dataset.series_names(actuals.rows[[row]])[0] or "Over time"
+    title += f", {cut.label.lower()}" if cut and names_the_cut else ""
+    return time_figure(result, focus, None if row is None else int(actuals.series[row]), title, cut)
 
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
-    if result[BY_SERIES] is not None:
-        yield Prose(f"{shape(result)} {drift_finding(result, result.reviewed)}")
+    if result.dataset.forecast is not None:
+        model, height = result.reviewed, 200 if audience is Audience.BRIEF else 260
+        yield Prose(f"{shape(result)} {drift_finding(result, model)}")
         yield naive_table(result) if len(result.models) > 1 or audience is Audience.WORKBOOK else None
-        yield Plots(partial(_course_figures, result), (450, 200 if audience is Audience.BRIEF else 260))
-        if audience is not Audience.BRIEF:
-            yield series_table(result, audience.pick(5, 5, 100_000))
+        yield Plots(lambda: [period_figure(result, model), horizon_figure(result, model)], (450, height))
+        chosen = result.get(SEGMENTS)
+        if not (chosen and chosen.is_by_cost) and (series := extended(result, [BY_SERIES])[BY_SERIES]) is not None:
+            yield from breakdown_blocks(
+                result, series, Audience.BRIEF if audience is Audience.TERMINAL else audience, 20
+            )
     if (found := result[TOTALS]) is not None:
         yield Prose(found.sentence)
         yield None if audience is Audience.BRIEF and not result.spec.sum_to else totals_table(result)
@@ -120,10 +124,16 @@ def _json(result: Result) -> Json:
         keys["summed"] = {"by": list(totals.by), "count": totals.count, "models": models}
     if (drifts := result[DRIFT]) is not None:
         keys["models"] = {name: {"drift": own and _drift_json(own)} for name, own in drifts.by_model.items()}
-    if (series := result[BY_SERIES]) is not None and len(series.codes) > 1:
-        worst = zip(series.names[:20], series.counts.tolist(), series.shares.tolist(), strict=False)
-        keys["worst_series"] = [{"series": name, "count": count, "share": share} for name, count, share in worst]
-    return keys
+    return keys | ({"worst_series": _worst_series(result)} if has_several_series(result.cohort) else {})
 
 
-OVER_TIME = Chapter("Over time", _blocks, _json, (NAIVE, DRIFT, TOTALS, BY_SERIES), (COURSES,))
+def _worst_series(result: Result) -> list[Json]:
+    groups = _series_groups(result)
+    shares = error_shares(groups, result.cohort.scored[result.reviewed], result.metric)
+    worst = np.argsort(-shares, kind="stable")[:20]
+    names = result.dataset.series_names(groups.actuals.rows[inverse(groups.of_row)[worst]])
+    lines = zip(names, groups.counts[worst].tolist(), shares[worst].tolist(), strict=True)
+    return [{"series": name, "count": count, "share": share} for name, count, share in lines]
+
+
+OVER_TIME = Chapter("Over time", _blocks, _json, (NAIVE, DRIFT, TOTALS))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regscope.analysis.forecasts.breakdown import BY_SERIES
+from regscope.analysis.changes.stages import CHANGES
 from regscope.analysis.outliers.dominant import DOMINANT
 from regscope.analysis.requirements import REQUIREMENTS
 from regscope.analysis.uncertainty.comparison import COMPARISON
@@ -22,6 +22,7 @@ from regscope.chapters.requirements import judged_value
 from regscope.chapters.summary import merged_findings, metric_table
 from regscope.data.selection.conditions import spelled
 from regscope.figures import scatters, summaries
+from regscope.figures.changes import mover_figure
 from regscope.study.result import Result
 
 MOST_FINDINGS = 4
@@ -45,6 +46,7 @@ def what_was_scored(result: Result) -> Facts:
         ("Rows", scope(result, named=False) + gaps),
         ("Period", period(result)),
         ("Part", f"{listing(parts)}, by {dataset.roles.split}" if parts else ""),
+        ("Baseline", result.spec.baseline.name if result.spec.baseline else ""),
         ("Filter", " and ".join(extent.conditions)),
     ]
     short = ShortNames(result)
@@ -98,7 +100,7 @@ def requirement_lines(result: Result) -> list[str]:
 
 def shows_parity(result: Result) -> bool:
     """Whether the first page's chart is that of actual against predicted."""
-    return result[BY_SERIES] is None and not _shows_gaps(result)
+    return result.dataset.forecast is None and result[CHANGES] is None and not _shows_gaps(result)
 
 
 def _shows_gaps(result: Result) -> bool:
@@ -114,7 +116,9 @@ def _shows_gaps(result: Result) -> bool:
 def _chart(result: Result) -> Plots:
     if shows_parity(result):
         return Plots(lambda: [scatters.actual_vs_predicted(result, result.reviewed)], (520, 380))
-    if result[BY_SERIES] is not None:
+    if (changes := result[CHANGES]) is not None:
+        return Plots(lambda: [mover_figure(result, changes)], (900, 280))
+    if result.dataset.forecast is not None:
         return Plots(lambda: [overall_figure(result)], (900, 300))
     return Plots(lambda: [summaries.gap_figure(result)], (900, 240))
 

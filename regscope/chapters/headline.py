@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from regscope.analysis.benchmark import BENCHMARK
+from regscope.analysis.breakdown.courses import HORIZONS
 from regscope.analysis.calibration import CALIBRATION
+from regscope.analysis.changes.stages import CHANGES
 from regscope.analysis.corrections import describe_correction
 from regscope.analysis.outliers.dominant import DOMINANT
 from regscope.analysis.outliers.flags import CONCENTRATION
@@ -25,6 +27,7 @@ from regscope.base.formatting import brief, counted, listing, percent
 from regscope.chapters.cells import (
     told_apart,
 )
+from regscope.chapters.changes import change_sentence
 from regscope.chapters.comparison import share_words, versus_sentence
 from regscope.chapters.decision import (
     cost_sentence,
@@ -80,6 +83,12 @@ def headline(result: Result) -> Headline:
     answer, beside = (_one_model(result), versus_sentence(result)) if compared is None else _answer(result, compared)
     if which := which_rows(result):
         answer = f"{which[0].upper()}{which[1:]}, {answer.replace('The models cannot', 'the models cannot', 1)}"
+    if (changes := result[CHANGES]) is not None:  # whoever asks what has changed wants that first
+        answer, beside = (
+            change_sentence(changes),
+            f"{'On all rows: ' * (changes.sides.kind != 'samples')}{answer} {beside}".strip(),
+        )
+    beside = f"{beside} {pooled_horizons(result)}".strip()
     # A verdict is no answer where the numbers may not mean what they seem.
     if lead := next((finding for finding in result.findings if finding.severity == "stop"), None):
         opening = "" if lead.code == "requirement_failed" else "As the file stands: "
@@ -203,6 +212,15 @@ def dependence(result: Result) -> str:
     if result[ESTIMATES].groupings[-1].serial:
         allowed.append(f"dependence between rows that are close in {roles.order or 'the file'}")
     return f"Intervals allow for {' and for '.join(allowed)}." if allowed else "Intervals take the rows as independent."
+
+
+def pooled_horizons(result: Result) -> str:
+    horizons, timeline = result[HORIZONS], result.dataset.timeline
+    if timeline is None or len(horizons) < 2:
+        return ""
+    is_a_run = len(horizons) > 2 and horizons[-1] - horizons[0] == len(horizons) - 1
+    named = f"{horizons[0]:g} to {horizons[-1]:g}" if is_a_run else listing(f"{ahead:g}" for ahead in horizons)
+    return f"This pools forecasts made {named} {timeline.steps.period}s ahead."
 
 
 def which_rows(result: Result) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from regscope.base.formatting import counted, listing, shortened
-from regscope.chapters.blocks import Block, Bullets, Cell, Facts, Grid, Prose
+from regscope.chapters.blocks import Block, Bullets, Cell, Facts, Grid, Lines, Prose
 from regscope.study.result import Result
 
 LONGEST_NAME = 48
@@ -87,6 +87,8 @@ class ShortNames:
             case Facts():
                 pairs = [(label, self(text) if len(text) > LONGEST_CELL else text) for label, text in block.pairs]
                 return Facts(self(block.title), pairs)
+            case Grid(rows=Lines()):
+                return replace(block, title=self(block.title), caption=self(block.caption))
             case Grid():
                 header, rows = list(map(cell, block.header)), [list(map(cell, row)) for row in block.rows]
                 return replace(block, title=self(block.title), header=header, rows=rows, caption=self(block.caption))

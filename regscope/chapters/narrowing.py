@@ -28,4 +28,4 @@ def narrowed(grid: Grid, result: Result, preferred: Sequence[str], least: int = 
     kept = sorted([*labels, *sorted(defined, key=lambda at: order.index(keys[at]))[:most]])
     cut = " The workbook export has further metrics." if len(defined) > most else ""
     rows = [[row[at] for at in kept] for row in grid.rows if any(row[at].text for at in kept if at in keys)]
-    return replace(grid, header=[grid.header[at] for at in kept], rows=rows, caption=grid.caption + cut)
+    return replace(grid, header=[grid.header[at] for at in kept], rows=rows, caption=(grid.caption + cut).strip())

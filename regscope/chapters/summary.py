@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from regscope.analysis.benchmark import BENCHMARK, MEAN_NAME, NAIVE_NAME
+from regscope.analysis.breakdown.courses import HORIZONS
+from regscope.analysis.breakdown.prices import PRICE
 from regscope.analysis.calibration import CALIBRATION
+from regscope.analysis.changes.stages import CHANGES
 from regscope.analysis.checks import CHECKS
 from regscope.analysis.coverage import COVERAGES
 from regscope.analysis.forecasts.drift import DRIFT
@@ -204,7 +207,7 @@ def _adds_nothing(finding: Finding, result: Result, told: Headline) -> bool:
     if finding.code in ("offset", "miscalibrated") and rewards_a_lean(result):
         return True
     if finding.code == "weak_spot":
-        return _spot_repeats_the_drift(result)
+        return _spot_repeats_the_drift(result) or _spot_is_told_as_new(result)
     return finding is told.lead or (finding.code in told.topics and len(result.models) == 1)
 
 
@@ -214,6 +217,11 @@ def _spot_repeats_the_drift(result: Result) -> bool:
         return False
     others = [condition.words for condition in spots.spots[0].conditions if condition.column != drifts.column]
     return bool(drift.since) and " and ".join(others) == drift.where
+
+
+def _spot_is_told_as_new(result: Result) -> bool:
+    spots, changes = result[WEAK_SPOTS], result.get(CHANGES)
+    return bool(spots and changes and any(new.where == spots.spots[0].where for new in changes.new_spots[:1]))
 
 
 def _as_one(like: list[Finding], ranked: list[str]) -> Finding:
@@ -308,5 +316,8 @@ SUMMARY = Chapter(
         TOTALS,
         COVERAGES,
         PARTIAL,
+        CHANGES,
+        HORIZONS,
+        PRICE,
     ),
 )

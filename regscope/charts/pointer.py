@@ -117,7 +117,7 @@ class PointerCanvas(Canvas):
         def find() -> Ints:
             if figure.bands:
                 low, high = box.x if figure.bands_along == "x" else box.y
-                bands = [rows for at, rows in enumerate(figure.bands) if round(low) <= at <= round(high)]
+                bands = figure.bands[max(round(low), 0) : max(round(high) + 1, 0)]
                 return np.sort(np.concatenate([NO_ROWS, *bands]))
             if dragged:
                 return density.rows_within(figure.clouds, box)

@@ -16,7 +16,7 @@ from regscope.study.spec import Spec
 
 def write_figure(spec: Spec, output: Path, opened: Path, name: str, choices: dict[str, Any]) -> Result:
     check_suffix(output, tuple(FORMATS))
-    check_target(output, [*spec.inputs.paths, opened])
+    check_target(output, [*spec.paths, opened])
     result = run(spec, (*ANSWER_STAGES, REQUIREMENTS))
     Review(result).save_figure(name, output, **choices)
     return result

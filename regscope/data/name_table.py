@@ -18,6 +18,9 @@ NAMES: dict[str, dict[str, str]] = {
         "plan": "consensus budget budgeted plan planned planner outlook projection guidance override aop",
         "benchmark": "naive naïve snaive baseline persistence benchmark",
         "exposure": "exposure exposures expo",
+        "price": "price unitprice unitcost asp preis prix precio",
+        "price filler": "unit per net list sell selling standard std avg average item eur usd gbp chf",
+        "money": "revenue turnover price cost spend value eur usd gbp chf dollars euros umsatz",
         "smoother": "moving smoothing",
         "adjustment": "change changes adjustment adjustments adj correction offset uplift revision",
         "error": "error errors err resid resids residual residuals diff difference delta deviation abs ae ape mape mae "

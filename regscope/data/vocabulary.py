@@ -206,6 +206,18 @@ def names_a_smoother(name: str) -> bool:
     return bool(words(name) & _SMOOTHERS)
 
 
+def names_a_price(name: str) -> bool:
+    """The price or the cost of one unit. "price_change" and "total_cost" are not."""
+    rest = words(name) - words_for("price filler")
+    return bool(rest) and (
+        rest <= words_for("price") or (rest == {"cost"} and bool(words(name) & {"unit", "standard", "std"}))
+    )
+
+
+def names_money(name: str) -> bool:
+    return bool(words(name) & words_for("money"))
+
+
 def names_a_forecast(name: str) -> bool:
     return bool(words(name) & {"forecast", "forecasts", "fcst", "prognose"})
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from regscope.analysis.breakdown.courses import Course, by_horizon, by_period
 from regscope.analysis.cohort import Cohort
-from regscope.analysis.forecasts.breakdown import COURSES, MOST_MODELS, Course
 from regscope.analysis.stage import Stage
 from regscope.base.arrays import Floats, Ints
 from regscope.data.forecast.timeline import Timeline
@@ -19,7 +19,7 @@ from regscope.figures.inks import ink_of
 from regscope.figures.ribbons import ribbons
 from regscope.study.result import Result
 
-MOST_CUTS = 120
+MOST_CUTS, MOST_MODELS = 120, 6
 MOST_MARKED_POINTS = 40
 
 
@@ -73,12 +73,14 @@ def time_figure(result: Result, focus: str, series: int | None, title: str, cut:
     if cut is not None and (series is not None or cut.kind == "origin"):
         observed = _Totals(result, rows, clock)
     marked = len(forecast.x) <= MOST_MARKED_POINTS
-    curves = [*_earlier(timeline, series, observed.x)]
-    widths = dict.fromkeys(result.ranked[: MOST_MODELS - 1], 1.2) | {focus: 2}
+    curves = [*_earlier(timeline, actuals.series[drawn], observed.x)]
+    widths = dict.fromkeys(_drawn_models(result, focus), 1.2) | {focus: 2}
     for name in sorted(widths, key=widths.__getitem__):  # the model in focus comes last, and so is drawn on top
         y = forecast.of(result.cohort.scored[name].predicted)
         curves.append(Curve(forecast.x, y, ink_of(result, name, focus), name, widths[name], marked=marked))
-    curves.insert(-1, Curve(observed.x, observed.of(actuals.values), "text", "Actual", 1.8))
+    curves.insert(
+        -1, Curve(observed.x, observed.of(actuals.values), "text", "Actual", 1.8, marked=len(observed.x) == 1)
+    )
     layers: list[Layer] = [*curves]
     bands = []
     if series is not None or timeline.count == 1:  # the bounds of a total are not the total of the bounds
@@ -110,31 +112,42 @@ class _Totals:
         return np.asarray(np.bincount(self._codes, values * self._shares)[self._order])
 
 
-def _earlier(timeline: Timeline, series: int | None, scored: Floats) -> Iterator[Curve]:
-    """The series' recent past."""
-    if series is not None or timeline.count == 1:
-        own = np.flatnonzero((timeline.series == (series or 0)) & (timeline.clock < scored[0]))
-        x, first = np.unique(timeline.clock[own], return_index=True)
-        if len(x):
-            recent = slice(-max(len(scored) // 2, 24), None)
-            yield Curve(x[recent], timeline.actual[own[first]][recent], "muted", "Earlier", 1.2)
+def _earlier(timeline: Timeline, series: Ints, scored: Floats) -> Iterator[Curve]:
+    """The recent past of these series together, at the times when most of them have an actual."""
+    is_drawn = np.zeros(timeline.count, np.bool_)
+    is_drawn[series] = True
+    entries = timeline.points().first
+    entries = entries[is_drawn[timeline.series[entries]] & (timeline.clock[entries] < scored[0])]
+    x, times, counts = np.unique(timeline.clock[entries], return_inverse=True, return_counts=True)
+    recent = np.flatnonzero(2 * counts > is_drawn.sum())[-max(len(scored) // 2, 24) :]
+    if len(recent):
+        totals = np.asarray(np.bincount(times, timeline.actual[entries]), np.float64)
+        yield Curve(x[recent], totals[recent], "muted", "Earlier", 1.2, marked=len(recent) == 1)
 
 
-def period_figure(result: Result, focus: str) -> Figure:
-    found = result[COURSES]
-    if found is None or found.periods is None:
+def period_figure(result: Result, focus: str, series: int | None = None) -> Figure:
+    course = by_period(_of_series(result.cohort, series), _drawn_models(result, focus), result.metric)
+    if course is None:
         return Figure.blank("Error by period", "The scored rows are of one time.")
-    return _course_figure(result, focus, found.periods, _time_axis(result, [found.periods.places]))
+    return _course_figure(result, focus, course, _time_axis(result, [course.places]), series)
 
 
-def horizon_figure(result: Result, focus: str) -> Figure | None:
-    found = result[COURSES]
-    if found is None or found.horizons is None:
-        return None
-    return _course_figure(result, focus, found.horizons, Axis("Steps ahead", span_of(found.horizons.places), "count"))
+def horizon_figure(result: Result, focus: str, series: int | None = None) -> Figure:
+    course = by_horizon(_of_series(result.cohort, series), _drawn_models(result, focus), result.metric)
+    if course is None:
+        return Figure.blank("Error by horizon", "The scored rows are of one horizon.")
+    return _course_figure(result, focus, course, Axis("Steps ahead", span_of(course.places), "count"), series)
 
 
-def _course_figure(result: Result, focus: str, course: Course, across: Axis) -> Figure:
+def _of_series(cohort: Cohort, series: int | None) -> Cohort:
+    return cohort if series is None else cohort.only(np.asarray(cohort.actuals.series == series))
+
+
+def _drawn_models(result: Result, focus: str) -> list[str]:
+    return list(dict.fromkeys([*result.ranked[: MOST_MODELS - 1], focus]))
+
+
+def _course_figure(result: Result, focus: str, course: Course, across: Axis, series: int | None) -> Figure:
     metric, marked = result.metric, len(course.places) <= MOST_MARKED_POINTS
     curves = [
         Curve(course.places, values, ink_of(result, name, focus), name, 2 if name == focus else 1.2, marked=marked)
@@ -142,7 +155,7 @@ def _course_figure(result: Result, focus: str, course: Course, across: Axis) -> 
     ]
     heights = span_of(*(curve.y for curve in curves), [] if metric.direction == "high" else [0])
     up = Axis(metric.label, heights, "percent" if metric.unit == "share" else "number")
-    return Figure(f"{metric.label} by {course.by}", across, up, curves)
+    return Figure(f"{metric.label} by {course.by}{'' if series is None else ', in this series'}", across, up, curves)
 
 
 def _time_axis(result: Result, places: list[Floats]) -> Axis:

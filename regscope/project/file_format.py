@@ -14,7 +14,7 @@ from regscope.base.version import VERSION
 from regscope.data.source import Inputs, Purpose, Reading, Source
 from regscope.project.strict_json import Malformed, from_json, record, to_json
 from regscope.project.upgrades import FORMAT, upgrade
-from regscope.study.spec import Spec, numbering_stamp
+from regscope.study.spec import Baseline, Spec, numbering_stamp
 
 APPLICATION = "RegScope"
 
@@ -39,6 +39,16 @@ class SavedSources:
 
 
 def encode(spec: Spec, digests: Sequence[str], path: Path) -> bytes:
+    document = _document(spec, digests, path)
+    try:
+        _parse(document, path)  # what would not open again must not replace what does
+    except Malformed as fault:
+        raise InputError(f"{path.name} cannot be saved: {fault}.") from None
+    # The escape for half a surrogate pair, which a file's name can hold, is the same in JSON as in Python.
+    return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+
+
+def _document(spec: Spec, digests: Sequence[str], path: Path) -> dict[str, Any]:
     saved: dict[Purpose, list[SavedSource]] = defaultdict(list)
     for (purpose, source), digest in zip(spec.inputs.entries, digests, strict=True):
         saved[purpose].append(_saved(source, digest, _folder(path)))
@@ -47,21 +57,21 @@ def encode(spec: Spec, digests: Sequence[str], path: Path) -> bytes:
         (next(iter(of_one), None) for of_one in (saved["actuals"], saved["history"])),
     )
     sources = SavedSources(main, truth, tuple(saved["predictions"]), history, tuple(more), tuple(saved["lookup"]))
-    document = {
+    settings = {
+        field.name: to_json(getattr(spec, field.name))
+        for field in fields(spec)
+        if field.name not in ("inputs", "baseline")
+    }
+    # A baseline is a project within the project, so that it does not depend on another project's file.
+    earlier = spec.baseline
+    settings["baseline"] = earlier and {"name": earlier.name, "project": _document(earlier.spec, earlier.digests, path)}
+    return {
         "application": APPLICATION,
         "format": FORMAT,
         "version": VERSION,
-        "settings": {
-            field.name: to_json(getattr(spec, field.name)) for field in fields(spec) if field.name != "inputs"
-        },
+        "settings": settings,
         "sources": to_json(sources),
     }
-    try:
-        _parse(document, path)  # what would not open again must not replace what does
-    except Malformed as fault:
-        raise InputError(f"{path.name} cannot be saved: {fault}.") from None
-    # The escape for half a surrogate pair, which a file's name can hold, is the same in JSON as in Python.
-    return (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
 
 
 def decode(content: bytes, path: Path) -> tuple[Spec, tuple[str, ...]]:
@@ -76,7 +86,7 @@ def decode(content: bytes, path: Path) -> tuple[Spec, tuple[str, ...]]:
         raise InputError(f"{path.name} is damaged, or is not a RegScope project: {fault}.") from None
 
 
-def _parse(document: Any, path: Path) -> tuple[Spec, tuple[str, ...]]:
+def _parse(document: Any, path: Path, is_within: bool = False) -> tuple[Spec, tuple[str, ...]]:
     if not isinstance(document, dict) or document.get("application") != APPLICATION:
         raise Malformed("it does not name RegScope as its application")
     number = from_json(int, document.get("format"), "format")
@@ -101,11 +111,23 @@ def _parse(document: Any, path: Path) -> tuple[Spec, tuple[str, ...]]:
     }
     entries = [(purpose, source) for purpose, sources in serving.items() for source in sources if source]
     inputs = Inputs.of((purpose, _source(source, _folder(path))) for purpose, source in entries)
-    spec, digests = record(Spec, document.get("settings"), "settings", inputs=inputs), [s.sha256 for _, s in entries]
+    settings, digests = document.get("settings"), [source.sha256 for _, source in entries]
+    if not isinstance(settings, dict) or "baseline" not in settings:
+        raise Malformed("settings lacks baseline" if isinstance(settings, dict) else "settings should be an object")
+    others = {name: value for name, value in settings.items() if name != "baseline"}
+    spec = record(Spec, others, "settings", inputs=inputs, baseline=_baseline(settings["baseline"], path, is_within))
     # Bare row numbers hold only in the files as they were when the project was saved.
     stamp = numbering_stamp(inputs, digests)
     exclusions = (one if one.marks or one.numbered_in else replace(one, numbered_in=stamp) for one in spec.exclusions)
     return replace(spec, exclusions=tuple(exclusions)), tuple(digests)
+
+
+def _baseline(entry: Any, path: Path, is_within: bool) -> Baseline | None:
+    if entry is None:
+        return None
+    if is_within or not isinstance(entry, dict) or entry.keys() != {"name", "project"}:
+        raise Malformed("settings.baseline should hold a name and a project, which has no baseline itself")
+    return Baseline(from_json(str, entry["name"], "settings.baseline.name"), *_parse(entry["project"], path, True))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

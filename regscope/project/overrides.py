@@ -60,7 +60,16 @@ def _overlaid(saved: Spec, options: Mapping[str, Any]) -> Spec:
     chosen = [name for name, setting in settings_of(Roles).items() if setting.keyword in given]
     if given.get("append") is not None:
         saved = with_source_roles(saved, "rows")
+    baseline = given.pop("baseline", None)
+    if baseline is not None or given.get("latest"):  # either takes the place of what a project has
+        saved = replace(saved, baseline=None, latest=0)
     spec: Spec = replace(_applied(saved, given), inputs=_inputs(saved.inputs, given))
+    if baseline is not None and not (isinstance(baseline, str) and baseline == "none"):
+        from regscope.project.storage import baseline_of
+
+        spec = replace(spec, baseline=baseline_of(baseline, spec))
+    if spec.across and not spec.by:
+        raise InputError("A two-way table needs a column for its rows too.", "Give it with --by.")
     if given:
         raise TypeError(f"unknown option {next(iter(given))!r}")
     # A project's formulas stay, as its roles may name them.

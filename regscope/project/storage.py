@@ -16,9 +16,10 @@ from regscope.data.source import Inputs, Source
 from regscope.data.tables.digest import digest_of
 from regscope.data.tables.parts import folder_of, separate_files
 from regscope.project.file_format import decode, encode
-from regscope.study.spec import Spec
+from regscope.study.spec import PROJECT_SUFFIX, Baseline, Spec
 
 if TYPE_CHECKING:
+    from regscope.data.source import Data
     from regscope.study.result import Result
 
 
@@ -45,6 +46,10 @@ class Project:
             path = folder
         return replace(self, spec=_with_file(self.spec, index, path))
 
+    def as_baseline(self, name: str) -> Baseline:
+        """Only what a baseline needs: none of its notes travels on in another project."""
+        return Baseline(name, Spec(self.spec.inputs, self.spec.roles, exclusions=self.spec.exclusions), self.digests)
+
     def altered(self) -> list[str]:
         """The names of the sources that have changed since it was saved."""
         pairs = zip(self.spec.inputs.sources, self.digests, strict=True)
@@ -60,16 +65,33 @@ def save_project(spec: Spec, digests: Sequence[str], path: Path) -> None:
 
 def protected_paths(spec: Spec) -> list[Path]:
     """What a project must not be saved over or into. Among a folder's separate files it does no harm."""
-    paths = [path for path in spec.inputs.paths if path]
+    paths = [path for path in spec.paths if path]
     return [file for path in paths for file in (path.is_dir() and separate_files(path)) or [path]]
 
 
 def save_review(spec: Spec, result: "Result", path: Path) -> None:
     """With the plan as it was inferred, so that the project does not depend on how a later version guesses."""
-    dataset = result.dataset
-    spec = replace(spec, inputs=_with_layouts(spec.inputs, dataset.plan), roles=dataset.roles)
-    digests = [files.version.digest() for files in dataset.files]
-    save_project(replace(spec, exclusions=result.identified(spec.exclusions)), digests, path)
+    project = project_of(spec, result)
+    if spec.baseline is not None and not spec.baseline.digests and result.earlier is not None:
+        files = result.earlier.scoring.cohort.dataset.files[: len(spec.baseline.spec.inputs.sources)]
+        baseline = replace(spec.baseline, digests=tuple(each.version.digest() for each in files))
+        project = replace(project, spec=replace(project.spec, baseline=baseline))
+    save_project(project.spec, project.digests, path)
+
+
+def project_of(spec: Spec, result: "Result") -> Project:
+    dataset, exclusions = result.dataset, result.identified(spec.exclusions)
+    spec = replace(spec, inputs=_with_layouts(spec.inputs, dataset.plan), roles=dataset.roles, exclusions=exclusions)
+    return Project(spec, tuple(files.version.digest() for files in dataset.files))
+
+
+def baseline_of(data: "Data", today: Spec) -> Baseline:
+    """From a project, or from a file or frame that is read as today's main one is."""
+    source = Source.of_data(data, "baseline")
+    if source.path is not None and source.path.suffix.lower() == PROJECT_SUFFIX:
+        return load_project(source.path).as_baseline(source.name)
+    main = replace(source, reading=today.inputs.main.reading)
+    return Baseline(source.name, Spec(replace(today.inputs, main=main, more=(), others=())))
 
 
 def _with_layouts(inputs: Inputs, plan: Plan) -> Inputs:

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from regscope.analysis.breakdown.stages import SEGMENTS
 from regscope.analysis.calibration import CALIBRATION, CALIBRATION_BINS
+from regscope.analysis.changes.stages import CHANGES
 from regscope.analysis.coverage import COVERAGES
-from regscope.analysis.forecasts.breakdown import BY_SERIES, COURSES
 from regscope.analysis.outliers.curves import CURVES
 from regscope.analysis.outliers.leverage import LEVERAGE
 from regscope.analysis.outliers.scenarios import SCENARIOS
 from regscope.analysis.outliers.sweeps import SWEEPS
-from regscope.analysis.segments import SEGMENTS
 from regscope.analysis.stage import Stage
 from regscope.analysis.weak_spots.spots import WEAK_SPOTS
 from regscope.base.errors import InputError
@@ -20,10 +20,11 @@ from regscope.chapters.contents import ANSWER_STAGES
 from regscope.chapters.decision import pair_of
 from regscope.chapters.forecasts import overall_figure
 from regscope.figures import calibration, ranges, scatters, summaries, time
+from regscope.figures.changes import mover_figure
 from regscope.figures.density import with_bins
 from regscope.figures.figure import Figure
 from regscope.figures.placement import PREDICTED
-from regscope.figures.segments import segment_figure
+from regscope.figures.segments import profile_figure, segment_figure
 from regscope.figures.weak_spots import heat_map
 from regscope.study.result import Result
 from regscope.study.run import extended
@@ -80,10 +81,14 @@ FIGURES = {
     "calibration": NamedFigure(calibration.calibration_figure, (CALIBRATION, CALIBRATION_BINS)),
     "spread": NamedFigure(calibration.spread_figure, (CALIBRATION_BINS,)),
     "segments": NamedFigure(lambda r, m: segment_figure(r, r[SEGMENTS], m), (SEGMENTS,)),
+    "profile": NamedFigure(
+        lambda r, m: profile_figure(r, by.segments, m) if (by := r[SEGMENTS]) else None, (SEGMENTS,)
+    ),
+    "movers": NamedFigure(lambda r, _: mover_figure(r, changes) if (changes := r[CHANGES]) else None),
     "weak-spot": NamedFigure(_weak_spot, (WEAK_SPOTS,)),
-    "over-time": NamedFigure(lambda r, m: overall_figure(r, m) if r[BY_SERIES] else None, (BY_SERIES,)),
-    "by-period": NamedFigure(time.period_figure, (COURSES,)),
-    "by-horizon": NamedFigure(time.horizon_figure, (COURSES,)),
+    "over-time": NamedFigure(lambda r, m: overall_figure(r, m) if r.dataset.forecast else None),
+    "by-period": NamedFigure(time.period_figure),
+    "by-horizon": NamedFigure(time.horizon_figure),
     "coverage": NamedFigure(lambda r, m: ranges.promise_figure(r, m) if m in r[COVERAGES] else None, (COVERAGES,)),
     "coverage-by-prediction": _range_part(0),
     "width": _range_part(1),

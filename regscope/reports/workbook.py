@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
+import numpy as np
 import xlsxwriter
 
 from regscope.base.progress import announce, checkpoint
-from regscope.chapters.blocks import Bullets, Cell, Facts, Grid, Prose
+from regscope.chapters.blocks import Bullets, Cell, Facts, Grid, Lines, Prose
 from regscope.chapters.contents import Section
 from regscope.reports import palette
 from regscope.reports.document import Report
@@ -26,6 +27,7 @@ CELL_LIMIT = 32_767
 Style = dict[str, Any]
 Entry = tuple[str | float | None, Style]
 TITLE: Style = {"bold": True, "font_size": 14, "font_color": palette.ACCENT}
+PLAIN: Style = {}
 BOLD: Style = {"bold": True}
 QUIET: Style = {"font_color": palette.QUIET}
 ANSWER: Style = {"bold": True, "bg_color": palette.TINT}
@@ -56,6 +58,15 @@ def write_workbook(report: Report, file: BinaryIO) -> None:
         # On every sheet, as any of them may be copied out alone.
         sheet.paragraph(report.headline.caveat, CAVEAT)
         sheet.fill(section)
+    book.close()
+    file.write(content.getbuffer())
+
+
+def write_table(grid: Grid, file: BinaryIO) -> None:
+    """One table on a sheet of its own."""
+    content = io.BytesIO()
+    book = xlsxwriter.Workbook(content, {"in_memory": True})
+    Sheet(book, "Table").fill(Section("", [grid]))
     book.close()
     file.write(content.getbuffer())
 
@@ -152,11 +163,22 @@ def _width(column: int) -> int:
 
 def table_columns(grid: Grid) -> list[Column]:
     """The values stand side by side as on the page, and their intervals and changes follow."""
+    if isinstance(lines := grid.rows, Lines):
+        return [_long_column(grid, lines, at) for at in range(len(lines.columns))]
     groups = [
         _columns(grid.header[index].text, [row[index] for row in grid.rows], numeric)
         for index, numeric in enumerate(grid.numeric)
     ]
     return [*(group[0] for group in groups), *(column for group in groups for column in group[1:])]
+
+
+def _long_column(grid: Grid, lines: Lines, at: int) -> Column:
+    """Its values alone, all in the style of the first that is a number."""
+    column, keys = lines.columns[at], grid.keys(at)
+    if isinstance(keys, list):
+        return Column(column.heading.text, [(text, PLAIN) for text in keys], False)
+    style = _number_style(column.cell_at(int(lines.order[np.isfinite(keys).argmax()])).text) if len(keys) else PLAIN
+    return Column(column.heading.text, [(value, style) for value in keys.tolist()])
 
 
 def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:
@@ -185,6 +207,7 @@ def _interval_end(cell: Cell, end: int) -> Entry:
 
 def _number_style(text: str) -> Style:
     """A format that shows a number as `text` does, so that the workbook reads like the other reports."""
+    text = text.partition(" too ")[0]
     digits = text.removesuffix(" points").removesuffix("%")
     if "e" in digits:
         return {"num_format": "0.000E+00"}

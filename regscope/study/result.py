@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
+from regscope.analysis.changes.sides import Earlier
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.partial import PARTIAL
 from regscope.analysis.stage import Scoring, Stage
@@ -30,6 +31,7 @@ class Result:
     before: Scoring | None  # with the excluded rows back in; None when none is excluded
     placed: tuple[Placed, ...] = ()  # for each exclusion, where its rows stand
     focus: str | None = None  # the one model that some stages cover; None for all
+    earlier: Earlier | None = None  # the baseline
     values: Mapping[Stage[Any], Any] = field(default_factory=dict)  # of the stages that have run
 
     def has(self, *stages: Stage[Any]) -> bool:

@@ -5,10 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from regscope.analysis.cohort import assemble, chosen_model
+from regscope.analysis.changes.sides import Earlier
+from regscope.analysis.cohort import assemble, chosen_model, model_called
 from regscope.analysis.requirements import parse_requirement
 from regscope.analysis.stage import Scoring, Stage
 from regscope.base.cache import Cache
+from regscope.base.errors import InputError, UnusableBaseline
+from regscope.base.options import changed
 from regscope.base.progress import announce
 from regscope.data.assemble import scoped_dataset, whole_dataset
 from regscope.data.build.dataset import Dataset
@@ -16,9 +19,12 @@ from regscope.data.readers.files import read_files
 from regscope.data.tables.table import Files
 from regscope.metrics.families.losses import COST
 from regscope.metrics.registry import FOR_FORECASTS, find_metric, shown_metrics
+from regscope.study.baseline import check_unchanged, roles_to_try, with_earlier_files
 from regscope.study.exclusions import place
 from regscope.study.result import Result
-from regscope.study.spec import Spec
+from regscope.study.spec import Baseline, Spec
+
+BASELINE = "baseline"
 
 
 def run(
@@ -34,6 +40,10 @@ def run(
     """
     cache = cache or Cache()
     result = _scored(spec, cache)
+    if spec.baseline is None:
+        cache.within(BASELINE).keep_only(lambda _: False)
+    else:
+        result = replace(result, earlier=_earlier(result, spec.baseline, cache.within(BASELINE)))
     if focus is not None:
         result = replace(result, focus=focus if focus in result.scores else result.reviewed)
     wanted = list(dict.fromkeys(_with_needs(stages)))
@@ -64,7 +74,10 @@ def _with_needs(stages: Iterable[Stage[Any]]) -> Iterator[Stage[Any]]:
 
 
 def _settings(stage: Stage[Any], result: Result) -> dict[str, Any]:
-    return {name: getattr(result if name in ("metric", "focus") else result.spec, name) for name in stage.settings}
+    return {
+        name: getattr(result if name in ("metric", "focus", "earlier") else result.spec, name)
+        for name in stage.settings
+    }
 
 
 def _key(stage: Stage[Any], result: Result) -> object:
@@ -99,6 +112,30 @@ def _scored(spec: Spec, cache: Cache) -> Result:
         reduced = Result(spec, metric, scoring("reduced", excluded), full, placed)
         return reduced if reduced.excluded else replace(reduced, before=None)
     return Result(spec, metric, full, None, placed)
+
+
+def _earlier(today: Result, baseline: Baseline, cache: Cache) -> Earlier:
+    spec = with_earlier_files(today.spec, baseline, today.dataset)
+
+    def scored() -> Earlier:
+        check_unchanged(baseline, files := files_of(spec, cache))
+        for roles in roles_to_try(today.dataset.whole.roles, baseline.spec.roles, files):
+            try:
+                known = [*whole_of(replace(spec, roles=roles), cache).models, *today.cohort.lines, ""]
+            except InputError as error:
+                refusal = error
+                continue
+            by_model = {
+                name: tuple(p for p in getattr(spec, name) if model_called(p[0], known) is not None)
+                for name in ("predictors", "corrections")
+            }
+            return Earlier(baseline.name, _scored(changed(spec, {"roles": roles, **by_model}), cache).scoring)
+        raise refusal
+
+    try:
+        return cache.get("earlier", (baseline, today.scoring, today.spec.inputs), scored)
+    except InputError as error:
+        raise UnusableBaseline(f"The baseline {baseline.name} cannot be compared with. {error.message}") from None
 
 
 def files_of(spec: Spec, cache: Cache) -> list[Files]:

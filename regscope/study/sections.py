@@ -9,6 +9,7 @@ ALL, NONE = "all", "none"
 DETAILS = "details"  # not a chapter: it gives the chosen ones at full length
 TITLES = {
     "scores": "More on the scores",
+    "changes": "What changed",
     "predictions": "Predictions and errors",
     "comparison": "Which model is better",
     "time": "Over time",
@@ -16,7 +17,7 @@ TITLES = {
     "outliers": "Outliers in the data",
     "scenarios": "What if there were outliers",
     "weak-spots": "Where it fails",
-    "segments": "Segments",
+    "segments": "Breakdown",
     "calibration": "Calibration",
     "glossary": "What the metrics mean",
     DETAILS: "Every plot and table of these chapters",

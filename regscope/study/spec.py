@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from regscope.analysis.outliers.settings import WhatIf
 from regscope.base.errors import InputError
@@ -92,6 +93,27 @@ class Spec:
         repeated=True,
     )
     by: str = option("", "Segments", "score segments of this column", "COL", names="columns")
+    across: str = option(
+        "", "Across", "the columns of a two-way table whose rows are --by", "COL", names="columns", since=3
+    )
+    bins: int = option(
+        0, "Bins", "how many bins a column of numbers or dates is cut into", "N", whole, allowed=Range(0, 100), since=3
+    )
+    price: str = option(
+        "", "Price", "the price of one unit, for errors in money, or none", "COL", names="columns", since=3
+    )
+    latest: int = option(
+        0, "Latest periods", "compare the last N periods with all before them", "N", whole, allowed=Range(0), since=3
+    )
+    baseline: "Baseline | None" = option(
+        None,
+        "Baseline",
+        "compare with an earlier file or project, under today's settings, or none",
+        "FILE",
+        show=lambda baseline: baseline.name,
+        one_file=True,
+        since=3,
+    )
     versus: str = option("", "Incumbent", "compare every model with this one", "MODEL", names="columns", since=2)
     candidate: str = option(
         "", "Candidate", "the model under review; status 1 if it is worse", "MODEL", names="columns", since=3
@@ -178,8 +200,24 @@ class Spec:
     def choices(self) -> Choices:
         return Choices(self.inputs, self.roles, self.ranges, bool(self.fitting.methods), self.scope.common_rows)
 
+    @property
+    def paths(self) -> list[Path | None]:
+        """Those of every source, the baseline's included. None of them may be written to."""
+        return [*self.inputs.paths, *(self.baseline.spec.inputs.paths if self.baseline else ())]
+
     def __post_init__(self) -> None:
         check_ranges(self)
+        if self.latest and self.baseline:
+            raise InputError("Compare with the earlier periods or with a baseline, and not with both.")
         check_sections(self.sections)
         if any(count < 0 for _, count in self.predictors):
             raise InputError("A predictor count cannot be negative.")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """An earlier review. Its files and its exclusions count; the settings are today's."""
+
+    name: str
+    spec: Spec
+    digests: tuple[str, ...] = ()  # of its sources as they were then, where that is known

@@ -13,6 +13,8 @@ from regscope.window.widgets.prompts import Sheet
 
 PAGES = {
     "getting-started.md": "Getting started",
+    "breakdown.md": "Find where a model fails",
+    "monthly-review.md": "Review a model each month",
     "columns.md": "How your data is read",
     "files.md": "Files",
     "layouts.md": "Joins and layouts",

@@ -8,8 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, Slot
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QUrl, Slot
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeySequence,
+)
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from regscope.base.errors import InputError
@@ -78,6 +86,7 @@ class MainWindow(QMainWindow):
         self.worker.failed.connect(self.banner.report)
         self.opening.recent_changed.connect(self._show_recent)
         self.saving.saved.connect(self._note_saved)
+        self.session.exported.connect(self._note_written)
         self.saving.postponed.connect(self._note_postponed)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         self._show_recent()
@@ -92,7 +101,7 @@ class MainWindow(QMainWindow):
         if self._workspace is None:
             from regscope.window.workspace import Workspace
 
-            self._workspace = Workspace(self.session)
+            self._workspace = Workspace(self.session, self.opening.choose_file, partial(self.export, ".pdf"))
             self._workspace.layout_changed.connect(self._refresh_commands)
             self._stack.addWidget(self._workspace)
         return self._workspace
@@ -282,6 +291,11 @@ class MainWindow(QMainWindow):
     def _note_saved(self, path: Path) -> None:
         self.opening.remember(path)
         self.statusBar().showMessage(f"{path.name} is saved.", STATUS_MS)
+
+    @Slot(object)
+    def _note_written(self, path: Path) -> None:
+        url = QUrl.fromLocalFile(str(path))
+        self.banner.say(f"{path.name} is saved.", {"Open it": lambda: QDesktopServices.openUrl(url)})
 
     @Slot(object)
     def _note_postponed(self, path: Path) -> None:

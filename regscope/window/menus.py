@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from regscope.project.examples import EXAMPLES
 from regscope.window.files.opening import Opening
 from regscope.window.files.saving import Saving
-from regscope.window.pages import TABS
+from regscope.window.pages import SHORTCUTS
 from regscope.window.state.session import Session
 from regscope.window.style import THEMES
 
@@ -78,11 +78,11 @@ def menus(window: Commanded) -> tuple[Menu, ...]:
     def has_exclusions() -> bool:
         return is_steady() and bool(session.spec.exclusions)
 
-    def has_view(index: int) -> bool:
-        return is_open() and window.workspace.tabs.isTabVisible(index)
+    def has_page(name: str) -> bool:
+        return is_open() and name in window.workspace.page_list.listed
 
-    def show_view(index: int) -> None:
-        window.workspace.tabs.setCurrentIndex(index)
+    def show_page(name: str) -> None:
+        window.workspace.show_page(name)
 
     def is_theme(choice: str) -> bool:
         return window.theme_choice == choice
@@ -95,6 +95,7 @@ def menus(window: Commanded) -> tuple[Menu, ...]:
         None,
         Command("A&dd a File…", opening.choose_file_to_join, "", is_steady),
         Command("&Use These Settings on Another File…", opening.reuse_settings, "", is_steady),
+        Command("Compare &with an Earlier Review…", opening.choose_baseline, "", is_steady),
         Command("Colu&mns…", opening.show_columns, "Ctrl+K", is_steady),
         Command("Re&load", opening.reload, Key.Refresh, is_steady),
         None,
@@ -129,8 +130,8 @@ def menus(window: Commanded) -> tuple[Menu, ...]:
     )
     view = (
         *(
-            Command(name, partial(show_view, index), f"Ctrl+{TABS[name]}", partial(has_view, index))
-            for index, name in enumerate(TABS)
+            Command(name, partial(show_page, name), f"Ctrl+{digit}", partial(has_page, name))
+            for name, digit in SHORTCUTS.items()
         ),
         None,
         Command(

@@ -1,15 +1,36 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from regscope.analysis.segments import SEGMENTS
+from regscope.analysis.breakdown.stages import SEGMENTS
 from regscope.base.errors import InputError
-from regscope.chapters.segments import segment_finding, segment_table
+from regscope.chapters.breakdown import breakdown_finding
+from regscope.chapters.breakdown_table import breakdown_table
 from tests.core_support import FIRST_ROW, ORACLES, ordinary, reviewed
 
 
+def lines_of(result):
+    breakdown = result[SEGMENTS]
+    parts, contrasts, order = breakdown.segments, breakdown.contrasts, breakdown.arranged(result.leader)
+    return [
+        SimpleNamespace(
+            label=parts.labels[at],
+            rows=rows,
+            conditions=parts.division.conditions(parts.tally.groups.codes[at]),
+            tiny=parts.is_tiny[at],
+            upset=contrasts.upsets.get(at),
+            winner=contrasts.winners.get(at),
+            values={name: breakdown.values(name)[at] for name in result.models},
+            intervals={name: contrasts.intervals[name].get(at) for name in result.models},
+        )
+        for at, rows in zip(order, parts.tally.rows_of(order), strict=True)
+    ]
+
+
 def segments(columns, **options):
-    return reviewed(columns, [SEGMENTS], by="part", **options)[SEGMENTS].segments
+    return lines_of(reviewed(columns, [SEGMENTS], by="part", **options))
 
 
 def test_categories_are_scored_apart_worst_first_and_tiny_ones_last():
@@ -25,7 +46,7 @@ def test_categories_are_scored_apart_worst_first_and_tiny_ones_last():
     ]
     for segment in found:
         own = segment.rows - FIRST_ROW
-        value = segment.scores["a"]["rmse"].value
+        value = segment.values["a"]
         assert value == pytest.approx(ORACLES["rmse"](y[own], a[own], w[own]))
         interval = segment.intervals["a"]
         assert interval is None if segment.tiny else interval[0] < value < interval[1]
@@ -66,10 +87,10 @@ def test_a_blank_and_the_word_for_it_stay_apart():
     assert len({s.label for s in segments({"y": y, "a": a, "part": ["", "(blank)"] * 2})}) == 2
 
 
-def test_too_many_categories_are_refused():
-    y, a, _ = ordinary(0, 2_001)
-    with pytest.raises(InputError, match="2,001 different values"):
-        segments({"y": y, "a": a, "part": [f"n{row}" for row in range(2_001)]})
+def test_too_many_columns_across_are_refused():
+    y, a, _ = ordinary(0, 121)
+    with pytest.raises(InputError, match="121 different values"):
+        segments({"y": y, "a": a, "part": [f"n{row}" for row in range(121)]}, across="part")
 
 
 @pytest.mark.parametrize(
@@ -88,15 +109,13 @@ def test_too_many_categories_are_refused():
 def test_ordered_values_keep_their_order(labels):
     y, a, _ = ordinary(0, 480)
     part = np.random.default_rng(0).choice(labels, 480)
-    found = reviewed({"y": y, "a": a, "part": part}, [SEGMENTS], by="part")[SEGMENTS]
-    assert found.is_ordered
-    assert [s.label for s in found.segments] == [label or "(blank)" for label in labels]
+    assert [s.label for s in segments({"y": y, "a": a, "part": part})] == [label or "(blank)" for label in labels]
 
 
 @pytest.mark.parametrize("labels", [["store 1", "store 2"], ["May", "Martha"], ["S1", "S2"], ["north", "south"]])
 def test_names_have_no_order(labels):
     y, a, _ = ordinary(0, 40)
-    assert not reviewed({"y": y, "a": a, "part": labels * 20}, [SEGMENTS], by="part")[SEGMENTS].is_ordered
+    assert reviewed({"y": y, "a": a, "part": labels * 20}, [SEGMENTS], by="part")[SEGMENTS].segments.own_order is None
 
 
 def test_only_differences_beyond_chance_are_named():
@@ -105,10 +124,10 @@ def test_only_differences_beyond_chance_are_named():
     columns = {"y": y, "a": y + a, "b": y + b * np.select([part == "n", part == "e"], [0.4, 3], 1), "part": part}
     result = reviewed(columns, [SEGMENTS], by="part")
     found = result[SEGMENTS]
-    assert {s.label: s.winner for s in found.segments} == {"n": "b", "e": "a", "s": None, "w": None}
-    assert sum(cell.best for line in segment_table(result, found, "a").rows for cell in line) == 2
-    assert "may be chance" in segment_finding(result, found, "a")[0]
-    answer, detail = segment_finding(result, found, "b")
+    assert {s.label: s.winner for s in lines_of(result)} == {"n": "b", "e": "a", "s": None, "w": None}
+    assert sum(cell.best for line in breakdown_table(found, "a").rows for cell in line) == 2
+    assert "may be chance" in breakdown_finding(found, "a")[0]
+    answer, detail = breakdown_finding(found, "b")
     assert "worst for e" in answer and "best for n" in answer and detail == "b wins in n."
-    for segment in found.segments:
-        assert segment.share_of_actual == pytest.approx(y[part == segment.label].sum() / y.sum())
+    for label, _, _, _, share, *_ in breakdown_table(found, "a").rows:
+        assert share.value == pytest.approx(y[part == label.text].sum() / y.sum())

@@ -12,8 +12,8 @@ import timeit
 import numpy as np
 import pandas as pd
 
+from regscope.analysis.breakdown.stages import BY_SERIES
 from regscope.analysis.cohort import assemble
-from regscope.analysis.forecasts.breakdown import BY_SERIES
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.figures.density import with_bins
 from regscope.figures.time import time_figure

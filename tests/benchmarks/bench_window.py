@@ -167,7 +167,7 @@ def features(window, folder):
                     "another filter": lambda: session.edit(scope={"where": ("region!=a",)}),
                     "another part": lambda: session.edit(scope={"part": "train"}),
                     "another target": lambda: session.edit(scope={"target": "days"}),
-                    **{page: partial(workspace.show_page, page) for page in ("Weak spots", "Segments", "Calibration")},
+                    **{page: partial(workspace.show_page, page) for page in ("Breakdown", "Breakdown", "Calibration")},
                 },
             ),
             (

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import signal, stats
 
-from regscope.analysis.segments import SEGMENTS
+from regscope.analysis.breakdown.stages import SEGMENTS
 from regscope.analysis.uncertainty.comparison import COMPARISON
 from regscope.analysis.uncertainty.file_order import unsorted_places
 from regscope.analysis.uncertainty.gaps import Contender, Duel
@@ -194,11 +194,11 @@ def some_differ(versus):
 
 
 def some_win(found):
-    return any(segment.winner or segment.upset for segment in found.segments)
+    return bool(found.contrasts.winners or found.contrasts.upsets)
 
 
 def some_worst(found):
-    return found.contrasts["pred_0"] is not None
+    return "pred_0" in found.contrasts.pairs
 
 
 def equal(count, **kind):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from regscope.metrics.by_group import by_group
+from regscope.metrics.by_group import Groups
 from regscope.metrics.left_out import without_each_group
 from regscope.metrics.registry import METRICS
 from regscope.metrics.sample import Actuals, Sample
-from regscope.metrics.scoring import score, value_of
+from regscope.metrics.scoring import as_float, score, value_of
 
 
 def sample_of(actual, predicted, weight=None):
@@ -29,13 +29,25 @@ def test_each_group_scores_as_its_rows_alone_do(rows, weighted):
     actual[codes == 15], actual[codes == 18], predicted[codes == 21] = 0.1, 0, actual[codes == 21]
     weight = random.integers(3, size=rows) * (codes != 24) * 0.7 if weighted else None
     sample, metrics = sample_of(actual, predicted, weight), list(METRICS.values())
-    found = by_group(sample, codes, metrics)
-    assert list(found) == sorted(set(codes))
-    for code, scores in found.items():
+    check_each_group(sample, codes, metrics)
+
+
+def check_each_group(sample, codes, metrics):
+    groups = Groups(sample.actuals, codes)
+    values = groups.values(sample, metrics)
+    assert groups.codes.tolist() == sorted(set(codes))
+    for at, code in enumerate(groups.codes):
         for key, alone in score(sample.take(codes == code), metrics).items():
-            assert scores[key].reason == alone.reason, (code, key)
-            expected = None if alone.value is None else pytest.approx(alone.value, rel=1e-9, abs=0)
-            assert scores[key].value == expected, (code, key)
+            expected = pytest.approx(as_float(alone), rel=1e-9, abs=1e-12 * (key != "mae"), nan_ok=True)
+            assert values[METRICS[key]][at] == expected, (code, key)
+
+
+def test_among_many_groups_those_outside_a_domain_have_no_value():
+    random = np.random.default_rng(0)
+    codes = random.integers(600, size=2_000)
+    actual = random.choice([-3, -0.5, 0, 1, 2.5, 7], 2_000, p=[0.05, 0.05, 0.2, 0.2, 0.25, 0.25])
+    sample = sample_of(actual, actual + random.choice([-2, 0, 0.25, 1], 2_000))
+    check_each_group(sample, codes, [metric for metric in METRICS.values() if metric.combine or metric.median_of])
 
 
 @pytest.mark.parametrize("weighted", [False, True])

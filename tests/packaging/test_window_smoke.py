@@ -67,7 +67,7 @@ def test_each_further_page_must_paint_and_leaves_a_screenshot(window, status, tm
 
 
 def test_the_installers_visit_every_page_with_a_plot():
-    assert {name for pages in PAGES.values() for name in pages} == {"Overview", "Guide", *smoke_test.PAGES}
+    assert {*PAGES} == {"Overview", "Metrics", *smoke_test.PAGES}
 
 
 def test_axes_with_no_points_fail_and_leave_a_screenshot(window, status, tmp_path):

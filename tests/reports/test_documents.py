@@ -7,8 +7,8 @@ import pypdf
 import pytest
 
 from regscope import __version__
+from regscope.analysis.breakdown.stages import SEGMENTS
 from regscope.analysis.outliers.settings import WhatIf
-from regscope.analysis.segments import SEGMENTS
 from regscope.base.errors import InputError
 from regscope.base.progress import Cancelled, Job
 from regscope.chapters.cells import row_ranges
@@ -118,8 +118,9 @@ def test_a_pdf_of_twenty_models_loses_no_column_and_stays_on_the_paper(tmp_path)
     pages = [page.extract_text(visitor_operand_before=note_place) for page in pypdf.PdfReader(path).pages]
     words = " ".join(" ".join(pages).split())
     assert "Metrics, further columns" in words
-    scores = [*result.scores.values(), *result[SEGMENTS].segments[0].scores.values()]
-    assert all(result.metric.show(found["rmse"].value) in words for found in scores)
+    worst = result[SEGMENTS].arranged(result.leader)[0]
+    values = [(result.scores[name]["rmse"].value, result[SEGMENTS].values(name)[worst]) for name in result.models]
+    assert all(result.metric.show(value) in words for pair in values for value in pair)
     assert words.count("Note") > 90
     corners = np.array(places)
     assert (corners.min(axis=0) > 25).all() and (corners.max(axis=0) < (550, 800)).all()

@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from regscope import review
-from regscope.analysis.segments import SEGMENTS
+from regscope.analysis.breakdown.stages import SEGMENTS
 from regscope.analysis.weak_spots.spots import WEAK_SPOTS
 from regscope.base.errors import InputError
 from regscope.project.overrides import build_spec
 from regscope.study.run import run
+from tests.analysis.test_segments import lines_of
 
 TIMES = pd.Series(pd.date_range("2024-11-20", periods=900, freq="5h", tz="America/New_York"))
 LABELS = {
@@ -30,7 +31,7 @@ def frame(times=TIMES, spread=1.0, **more):
 @pytest.mark.parametrize("part", LABELS)
 def test_segments_go_by_the_local_clock_and_keep_their_rows_as_a_filter(part, times):
     result = run(build_spec(frame(times), {"by": f"{part}(time)"}), [SEGMENTS])
-    found = result[SEGMENTS].segments
+    found = lines_of(result)
     order = {"hour": int, "weekday": list(pd.date_range("2024-01-01", periods=7).day_name()).index}.get(part)
     assert [segment.label for segment in found] == sorted(set(LABELS[part]), key=order)
     for segment in found:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from regscope.analysis.segments import SEGMENTS
+from regscope.analysis.breakdown.stages import SEGMENTS
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.metrics.registry import METRICS
 from regscope.project.overrides import build_spec
@@ -99,8 +99,8 @@ def test_sorting_within_groups_widens_no_segment_and_no_jackknife(random):
     frame = plain(random, 50 + 3 * random.normal(size=6000), side=random.choice(list("abcdefghijkl"), 6000))
     ordered = frame.iloc[np.lexsort([(frame.actual - frame.pred_a).abs(), frame.side])]
     # One jackknife of 20 groups is noisy, so the segments are averaged.
-    found = [review(rows, by="side", metric="spearman")[SEGMENTS].segments for rows in (ordered, frame)]
-    widths = [np.mean([np.ptp(segment.intervals["pred_a"]) for segment in segments]) for segments in found]
+    found = [review(rows, by="side", metric="spearman")[SEGMENTS].contrasts for rows in (ordered, frame)]
+    widths = [np.mean([np.ptp(ends) for ends in tests.intervals["pred_a"].values()]) for tests in found]
     assert widths[0] < 1.25 * widths[1]
 
 

@@ -28,7 +28,7 @@ from regscope.metrics.parameters import Parameters
 from regscope.project.examples import house_prices, salaries
 from regscope.project.overrides import build_spec
 from regscope.reports.json import as_json
-from regscope.study.spec import Exclusion, Spec
+from regscope.study.spec import Baseline, Exclusion, Spec
 from tests.core_support import ordinary, run
 
 MODELS = Roles("price", ("forest", "linear"), ("area",))
@@ -50,6 +50,11 @@ EDITS = {
     "predictors": [(), (("forest", 4),)],
     "requirements": [(), ("mae<=14",), ("wape<5%",)],
     "by": ["", "district", "age"],
+    "across": ["", "area"],
+    "bins": [0, 3],
+    "price": ["", "area"],
+    "latest": [0],
+    "baseline": [None, Baseline("earlier", replace(house_prices(), exclusions=(Exclusion((2, 3)),)))],
     "benchmark": ["", "mean", "linear", "none"],
     "versus": ["", "LINEAR"],
     "candidate": ["", "forest"],
@@ -80,7 +85,9 @@ def test_every_field_of_a_spec_is_edited():
 def test_any_sequence_of_edits_gives_what_a_fresh_run_gives():
     choose, cache, spec = random.Random(0), Cache(), replace(house_prices(), roles=MODELS)
     for field in [name for _ in range(2) for name in choose.sample(list(EDITS), len(EDITS))]:
-        spec = replace(spec, **{field: choose.choice([v for v in EDITS[field] if v != getattr(spec, field)])})
+        spec = replace(
+            spec, **{field: choose.choice([v for v in EDITS[field] if v != getattr(spec, field)] or EDITS[field])}
+        )
         stages = choose.sample(PAGE_STAGES, len(PAGE_STAGES))
         assert everything(run(spec, stages=stages, cache=cache)) == everything(run(spec)), field
 

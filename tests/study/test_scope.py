@@ -30,6 +30,9 @@ def test_a_scope_gives_the_numbers_of_its_rows_alone(more):
     alone = regscope.review(own.drop(columns=["split", "target"]), **OPTIONS, **more).to_dict()
     assert found["headline"].startswith("For cost, on the test rows where region is not East and age ≥ 30, ")
     for name, model in alone["models"].items():
+        # The naive forecast knows the actuals of rows outside the scope.
+        for segment in (*model.get("segments", {}).values(), *found["models"][name].get("segments", {}).values()):
+            segment.pop("benchmark", None)
         for key in ("metrics", "intervals", "scenarios", "without_outliers", "segments"):
             assert found["models"][name].get(key) == model.get(key)
     rows = found["rows"]

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from regscope.window.columns.table import ROLE
 from regscope.window.files.report_dialog import ReportDialog
-from regscope.window.workspace import PAGES
 
 LEFT = Qt.MouseButton.LeftButton
 # Row 11 decides: with it `a` leads, and without it `b` does.
@@ -115,24 +114,18 @@ class Driver:
         self.qtbot.mouseRelease(viewport, button, pos=last)
         self.settle()
 
-    def show(self, *names):
-        """Click through to the page of the last name."""
-        tab = next(tab for tab, pages in PAGES.items() if names[-1] in (tab, *pages))
-        for bar, text in ((self.workspace.tabs, tab), (self.workspace.sub_tabs, names[-1])):
-            texts = [bar.tabText(at) for at in range(bar.count())]
-            if bar.isVisible() and text in texts:
-                self.click(bar, bar.tabRect(texts.index(text)).center())
+    def show(self, name):
+        pages = self.workspace.page_list
+        self.click(pages.viewport(), pages.visualItemRect(pages.item(pages.names.index(name))).center())
         return self.page
 
     def every_page(self):
-        for index, pages in enumerate(PAGES.values()):
-            if self.workspace.tabs.isTabVisible(index):
-                yield from map(self.show, pages)
+        yield from map(self.show, self.workspace.page_list.listed)
 
     def columns(self, tab="Roles"):
         """Open the Columns screen, unless it is open, and click through to one of its parts."""
         if self.dialog is None:
-            self.press("Columns…")
+            self.press("Columns")
         tabs = self.dialog.tabs
         self.click(tabs, tabs.tabRect([tabs.tabText(at) for at in range(tabs.count())].index(tab)).center())
         return self.dialog

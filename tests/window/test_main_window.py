@@ -12,7 +12,7 @@ def test_closed_files_leave_nothing_behind(app):
     for index in range(3):
         app.open(ONE_ROW_DECIDES, f"{index}.csv")
         app.press("Show that row")
-        assert len(list(app.every_page())) >= 8
+        assert len(list(app.every_page())) >= 7
         datasets += [weakref.ref(app.result.dataset), weakref.ref(app.result.dataset.actual)]
         app.command("Close")
     gc.collect()

@@ -46,12 +46,16 @@ def naive_forecasts(cohort: Cohort, season: int) -> Floats:
     return np.asarray(known[cohort.scored_of_whole(timeline.naive(season))])
 
 
+def naive_season(cohort: Cohort) -> int:
+    """Nobody forecasts the next hour alone, so with no lead known the naive forecast looks back a whole day."""
+    season, timeline = next(iter(cohort.scored.values())).parameters.season, cohort.dataset.timeline
+    return timeline.steps_in_a_day if timeline and season == 1 and timeline.ahead is None else season
+
+
 def against_naive(scoring: Scoring, metric: Metric, independent: bool) -> AgainstNaive | None:
     if (timeline := scoring.cohort.dataset.forecast) is None:
         return None
-    season = next(iter(scoring.cohort.scored.values())).parameters.season
-    # Nobody forecasts the next hour alone, so with no lead known it is the same time on the day before.
-    season = timeline.steps_in_a_day if season == 1 and timeline.ahead is None else season
+    season = naive_season(scoring.cohort)
     found = _against(scoring, metric, independent, season)
     # Beating yesterday's actual is no feat where last week's is the better guess.
     if found is not None and season == 1 and timeline.evident_season:

@@ -14,8 +14,9 @@ from typing import Literal
 
 import numpy as np
 
-from regscope.base.arrays import Bools, Floats, Ints, renumbered, sums_at
+from regscope.base.arrays import Bools, Floats, Ints, sums_at
 from regscope.base.lazy import lazy
+from regscope.data.tables.keys import ordered_codes
 from regscope.metrics.sample import Actuals, Sample, inverse
 from regscope.metrics.terms import Term, code_sums, one, run_length, run_sums, sums_of_runs
 
@@ -112,13 +113,13 @@ def groupings(actuals: Actuals, independent: bool, places: Ints | None = None) -
     In a sorted file, `places` say which rows count as neighbours.
     """
     ways = [_by_rows(actuals, independent, places)]
-    clusters = None if actuals.clusters is None else _renumbered(actuals.clusters)
+    clusters = None if actuals.clusters is None else ordered_codes(actuals.clusters)
     clusters = clusters if clusters is not None and clusters.any() else None
     if actuals.times is not None and not independent:
         if clusters is not None:  # numbered by their totals, which no shuffling of the rows changes
             clusters = inverse(np.argsort(np.bincount(clusters, actuals.values), kind="stable"))[clusters]
-        ways = _by_times(actuals, _renumbered(actuals.times), clusters, ways[0])
-    if actuals.seeds is not None and (seeds := _renumbered(actuals.seeds)).any():
+        ways = _by_times(actuals, ordered_codes(actuals.times), clusters, ways[0])
+    if actuals.seeds is not None and (seeds := ordered_codes(actuals.seeds)).any():
         pooled = run_length(count := int(seeds.max()) + 1)
         ways.insert(0, Grouping(actuals, math.ceil(count / pooled), seeds // pooled, crosses="seeds"))
     if clusters is not None:
@@ -127,7 +128,7 @@ def groupings(actuals: Actuals, independent: bool, places: Ints | None = None) -
         codes = np.random.default_rng(0).permutation(present).astype(np.int32)[clusters]
         # Pooling clusters leaves the groups independent, and keeps their sums small.
         pooled = run_length(present)
-        live = present if actuals.live is None else int(_renumbered(codes[actuals.live]).max()) + 1
+        live = present if actuals.live is None else int(ordered_codes(codes[actuals.live]).max()) + 1
         if live > 1:
             count = math.ceil(present / pooled)
             ways.insert(0, Grouping(actuals, count, codes // pooled, clusters=live, crosses="clusters"))
@@ -149,9 +150,9 @@ def _by_rows(actuals: Actuals, independent: bool, places: Ints | None) -> Groupi
     length, sequence, codes = run_length(len(actuals)), actuals.sequence, None
     serial = not independent and (places is None or sequence is not None)
     if places is not None:
-        codes = _renumbered(places) // length
+        codes = ordered_codes(places) // length
     elif sequence is not None and actuals.times is None and not independent and (sequence[1:] < sequence[:-1]).any():
-        codes = _renumbered(sequence) // length
+        codes = ordered_codes(sequence) // length
     return Grouping(actuals, math.ceil(len(actuals) / length), codes, length if codes is None else 1, serial)
 
 
@@ -173,12 +174,6 @@ def critical_value(freedom: float, level: float = LEVEL) -> float:
     from scipy.special import stdtrit  # not before it is needed: the import takes as long as a small review
 
     return float(stdtrit(freedom, 0.5 + level / 2))
-
-
-def _renumbered(codes: Ints) -> Ints:
-    """The same order, counted from 0 with no gaps."""
-    size = int(codes.max()) + 1
-    return np.unique(codes, return_inverse=True)[1] if size > 20 * len(codes) else renumbered(codes, size)[0]
 
 
 def _long_run_deviation(effects: Floats, cosines: int) -> float:

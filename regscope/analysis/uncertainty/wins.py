@@ -14,8 +14,7 @@ from regscope.data.tables.keys import combined
 from regscope.metrics.by_group import Groups
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
-from regscope.metrics.scoring import TIE, as_float, ranking
-from regscope.metrics.terms import code_sums
+from regscope.metrics.scoring import TIE, ranking
 
 MOST_GROUPS_SCORED = 2_000
 CLEAR = 2.8  # standard deviations of a fair coin's count
@@ -57,16 +56,13 @@ def wins(scoring: Scoring, metric: Metric) -> Wins | None:
 
 
 def _values(samples: Sequence[Sample], codes: Ints, metric: Metric, needs_scores: bool) -> Floats | None:
-    """Models by groups. Sums of the loss rank the models as the metric does, and stay quick among many series."""
-    actuals, loss = samples[0].actuals, metric.loss
-    weights = np.bincount(codes, actuals.weight)
+    """Models by groups. Sums of the loss rank the models as the metric does."""
+    groups, loss = Groups(samples[0].actuals, codes), metric.loss
     if loss is not None and not needs_scores:
-        sums = [code_sums(sample, [loss], codes.__getitem__, len(weights))[loss] for sample in samples]
-        return np.array(sums)[:, weights > 0]
-    if np.count_nonzero(weights) > MOST_GROUPS_SCORED:
+        return np.array([groups.sums(sample, [loss])[loss] for sample in samples])[:, groups.weights > 0]
+    if len(groups) > MOST_GROUPS_SCORED and not metric.combine:
         return None
-    groups = Groups(actuals, codes)
-    return np.array([[as_float(part[metric.key]) for part in groups.scored(one, [metric])[1]] for one in samples])
+    return np.array([groups.values(sample, [metric])[metric] for sample in samples])
 
 
 def _upset(ranked: Sequence[str], badness: Floats) -> tuple[str, int] | None:
@@ -84,9 +80,7 @@ def _findings(tally: Wins | None) -> Iterator[Finding]:
             f"{leader} leads overall, but {rival} beats it in {lost:,} of the {tally.count:,} {tally.groups}. "
             "The lead comes from the others."
         )
-        remedy = (
-            Remedy(f"Split by {tally.by[0]}", "split_by", tally.by[0]) if tally.count <= MOST_GROUPS_SCORED else None
-        )
+        remedy = Remedy(f"Break down by {tally.by[0]}", "split_by", tally.by[0])
         yield Finding("loses_most", text, leader, remedy, 78, "check", chapter="comparison")
 
 

@@ -110,7 +110,7 @@ def _reads_back(conditions: Sequence[Condition], dataset: Dataset) -> bool:
 def _findings(found: WeakSpots | None) -> list[Finding]:
     return [
         Finding(
-            "weak_spot", spot.sentence, spot.model, weight=60, severity="check", page="Weak spots", chapter="weak-spots"
+            "weak_spot", spot.sentence, spot.model, weight=60, severity="check", page="Breakdown", chapter="weak-spots"
         )
         for spot in (found.spots[:1] if found else ())
     ]

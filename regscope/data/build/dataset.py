@@ -14,6 +14,7 @@ from regscope.base.errors import InputError
 from regscope.base.findings import Finding
 from regscope.base.lazy import lazy
 from regscope.base.ranges import ModelRanges
+from regscope.data.build.classes import abc_classes, classed_column
 from regscope.data.build.ledger import LedgerEntry
 from regscope.data.build.models import Model
 from regscope.data.forecast.timeline import Timeline
@@ -221,7 +222,22 @@ class Dataset:
         return tuple(Column(name, view.field.cells.kind) for name, view in self.views.items())
 
     def view(self, name: str) -> ColumnView:
-        return view_called(self.views, self.catalog, name)
+        return self._classes(name) or view_called(self.views, self.catalog, name)
+
+    def _classes(self, name: str) -> ColumnView | None:
+        """For a name such as "abc(sku)". They are those of the whole file, so that no filter changes them."""
+        if name in self.views or (column := classed_column(name)) is None:
+            return None
+        whole = self.whole
+        if column not in whole._class_fields:
+            amounts = whole.actual if whole.weight is None else whole.actual * whole.weight
+            whole._class_fields[column] = abc_classes(whole.view(column).field, whole.labels(column)[0], amounts)
+        positions = self.extent.positions if self.extent and whole.rows is not self.rows else slice(0, len(self.rows))
+        return ColumnView(whole._class_fields[column], positions)
+
+    @lazy
+    def _class_fields(self) -> dict[str, Field]:
+        return {}
 
     def calendar_columns(self, name: str) -> list[str]:
         """The names of those parts of a date column that vary over these rows, as in "month(week)"."""
@@ -240,10 +256,11 @@ class Dataset:
             for name in (*self.views, *filter(None, [self.plan.spare_date]))
             for own in (name, *self.calendar_columns(name))
         ]
-        return list(dict.fromkeys([*names, *filter(None, chosen)]))
+        classes = [f"abc({name})" for name in self.roles.series or ()]
+        return list(dict.fromkeys([*names, *classes, *filter(None, chosen)]))
 
     def column(self, name: str) -> Column:
-        name = find_view(self.views, self.catalog, name)
+        name = classes.field.name if (classes := self._classes(name)) else find_view(self.views, self.catalog, name)
         return Column(name, self.view(name).field.cells.kind)
 
     def numbers(self, name: str) -> Floats:

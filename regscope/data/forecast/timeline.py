@@ -190,7 +190,10 @@ class Timeline:
     def is_forecast(self) -> bool:
         """Dated sales of houses are in time order too, but the previous one is no forecast of the next."""
         has_series = len(self.points().keys) >= 2 * self.count
-        return self.has_history_file or (has_series and (self.steps.is_regular or self.ahead is not None))
+        is_one_period = self.count > 1 and np.fmin.reduce(self.clock) == np.fmax.reduce(self.clock)
+        return (
+            self.has_history_file or is_one_period or (has_series and (self.steps.is_regular or self.ahead is not None))
+        )
 
 
 def _ascending(keys: Ints) -> Ints:

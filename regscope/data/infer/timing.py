@@ -142,13 +142,25 @@ class _SeriesRules:
         ]
         labels = {name: view for name, view in self._free.items() if name not in (origin, horizon)}
         several = list(self._several_in_the_past(labels))
-        series = guess_series(labels, when, dataset.actual, dataset.order, several)
+        series = guess_series(
+            labels, when, dataset.actual, dataset.order, [*several, *self._items_of_one_period(labels)]
+        )
         if series is not None:
             # The scored rows may be of one store, and the history of all.
             series += tuple(name for name in several if not labels[name].clusters().any())
         if series == () and roles.cluster in labels:
             series = (roles.cluster,)  # customers whose times never coincide are still series of their own
         return Decision(series, "it tells apart the rows of one time")
+
+    def _items_of_one_period(self, labels: Mapping[str, ColumnView]) -> list[str]:
+        """In one month's forecasts each item has a single row, and is a series all the same."""
+        if not any(map(vocabulary.names_a_forecast, self._dataset.models)) or self._time.clusters().any():
+            return []
+        return [
+            name
+            for name, view in labels.items()
+            if not view.field.counts_rows and (view.field.cells.kind == "text" or view.field.is_id)
+        ]
 
     def _several_in_the_past(self, labels: Mapping[str, ColumnView]) -> Iterator[str]:
         """The columns that the history, or else the file of actuals, has too, with several labels that each recur."""

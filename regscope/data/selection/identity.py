@@ -24,7 +24,7 @@ _KEY_COLUMNS: WeakKeyDictionary[Dataset, tuple[str, ...]] = WeakKeyDictionary() 
 
 def marks_of(whole: Dataset, positions: Ints) -> Marks:
     """Of these observations of a dataset before any filter."""
-    roles, keys = whole.roles, _key_columns(whole)
+    roles, keys = whole.roles, key_columns(whole)
     scored = [name for name in (*whole.models, *whole.features) if name in whole.views]
     described = [name for name, view in whole.guessable_columns.items() if not view.field.counts_rows]
     others = scored[:_MOST_WITNESSES] if keys else list(dict.fromkeys((*scored, *described)))[:_MOST_CELLS]
@@ -47,7 +47,7 @@ def marks_of(whole: Dataset, positions: Ints) -> Marks:
     )
 
 
-def _key_columns(whole: Dataset) -> tuple[str, ...]:
+def key_columns(whole: Dataset) -> tuple[str, ...]:
     """The first of these that tells all rows apart, with any time and target: the keys, an id, or the series."""
     if whole not in _KEY_COLUMNS:
         roles, file = whole.roles, whole.catalog.tables[0].file_column

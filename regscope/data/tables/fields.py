@@ -208,6 +208,16 @@ class FormulaField(Derived):
         return Cells(len(self.values), self.values, kind="number")
 
 
+@dataclass(frozen=True, eq=False)
+class ClassField(Derived):
+    """It has a cell for each usable observation, and not for each row of its table."""
+
+    classes: Cells
+
+    def _worked_out(self) -> Cells:
+        return self.classes
+
+
 def _counts(field: Field) -> Floats:
     labels = field.categories.labels.to_pylist()
     return np.array([split_dates.count_in(label) for label in labels])[field.categories.codes[:-1]]

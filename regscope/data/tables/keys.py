@@ -69,6 +69,12 @@ def _dense_by_table(values: Any) -> tuple[Ints, int]:
     return codes, count
 
 
+def ordered_codes(codes: Ints) -> Ints:
+    """The same order, counted from 0 with no gaps."""
+    size = int(codes.max()) + 1
+    return np.unique(codes, return_inverse=True)[1] if size > 20 * len(codes) else renumbered(codes, size)[0]
+
+
 def distinct_values(values: Floats) -> tuple[Ints, Floats]:
     """Dense codes and the value of each, in order of first appearance. Hashing beats sorting where values recur."""
     codes, count = dense(values + 0.0)

@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from regscope.charts.picture import report_picture
 from regscope.reports.export import Export, needs_pictures
@@ -22,7 +21,7 @@ class Exporting(QObject):
 
     def __init__(self, session: Session, banner: Banner, path: Path) -> None:
         super().__init__(session)
-        self._worker, self._banner, self.path = session.worker, banner, path
+        self._worker, self._session, self.path = session.worker, session, path
         self.ended.connect(self.deleteLater)
         if needs_pictures(path):
             dialog = ReportDialog(banner.window(), session, path.name)
@@ -57,6 +56,5 @@ class Exporting(QObject):
             self._submit(partial(export.write, images), self._written)
 
     def _written(self, _: None) -> None:
-        url = QUrl.fromLocalFile(str(self.path))
-        self._banner.say(f"{self.path.name} is saved.", {"Open it": lambda: QDesktopServices.openUrl(url)})
+        self._session.exported.emit(self.path)
         self.ended.emit(True)

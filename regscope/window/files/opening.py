@@ -24,7 +24,7 @@ from regscope.project.examples import Example
 from regscope.project.overrides import build_spec, with_options
 from regscope.study.spec import PROJECT_SUFFIX, Spec
 from regscope.window.files import memory
-from regscope.window.state.document import Document, EarlierReview
+from regscope.window.state.document import Document
 from regscope.window.state.session import Request, Session
 from regscope.window.widgets import prompts
 from regscope.window.widgets.status import Banner, Offers
@@ -42,6 +42,7 @@ PURPOSES: dict[str, Purpose] = {
     AS_PREDICTIONS: "predictions",
     AS_LOOKUP: "lookup",
 }
+AS_BASELINE = "Compare with it"
 NO_TRUTH = "Each has its own"
 ALL_PARTS, ONE_PART = "Open all parts", "Open only this part"
 
@@ -57,6 +58,7 @@ class Opening(QObject):
         self._change_is_told = False
         session.requested.connect(self._withdraw_refusal)
         session.opened.connect(self._note_opened)
+        session.baseline_wanted.connect(self.choose_baseline)
         session.failed.connect(self._explain)
         session.columns_wanted.connect(lambda tab: self.show_columns(tab=tab))
 
@@ -127,16 +129,18 @@ class Opening(QObject):
     def join(self, path: Path, other_answers: Sequence[str]) -> None:
         spec = self._session.spec
         asked = f"{spec.inputs.main.name} is open. What is {path.name} for?"
-        answer = prompts.choose(self._window, asked, [*other_answers, *PURPOSES])
+        answer = prompts.choose(self._window, asked, [*other_answers, *PURPOSES, AS_BASELINE])
         if answer == OPEN_ALONE:
             self.open_path(path)
+        elif answer == AS_BASELINE:
+            self.compare_with(path)
         elif answer is not None:
             self._banner.hide()
             joined = with_source(spec, Source.of_file(path), PURPOSES[answer])
             self._session.edit(inputs=joined.inputs, roles=joined.roles, fitting=joined.fitting)
 
     def reuse_settings(self) -> None:
-        from regscope.project.storage import for_another_file
+        from regscope.project.storage import for_another_file, project_of
 
         path = self._table_to_open("Use these settings on another file")
         if path and path.suffix.lower() == PROJECT_SUFFIX:
@@ -145,9 +149,29 @@ class Opening(QObject):
             spec, result = self._session.settled_spec, self._session.result
             assert result is not None
             spec = replace(spec, exclusions=result.identified(spec.exclusions))
-            decided = {"corrections": spec.corrections, "notes": spec.notes}
-            earlier = EarlierReview(spec.inputs.main.name, result.scores, listing(k for k, v in decided.items() if v))
-            self._open(for_another_file(spec, path), Document(earlier=earlier))
+            dropped = listing(name for name in ("corrections", "notes") if getattr(spec, name))
+            remark = f"These are the settings of {spec.inputs.main.name}, without its {dropped}." * bool(dropped)
+            following = for_another_file(spec, path)
+            if not result.dataset.stale_sources and following.inputs != spec.inputs:
+                following = replace(
+                    following, latest=0, baseline=project_of(spec, result).as_baseline(spec.inputs.main.name)
+                )
+            self._open(following, Document(remark=remark))
+
+    def choose_baseline(self) -> None:
+        if path := self._table_to_open("Compare with an earlier file or project"):
+            self.compare_with(path)
+
+    def compare_with(self, path: Path) -> None:
+        from regscope.project.storage import baseline_of
+
+        try:
+            self._session.edit(baseline=baseline_of(path, self._session.spec), latest=0)
+        except InputError as error:
+            self._banner.report(error)
+        else:
+            self._banner.hide()
+            self._session.page_wanted.emit("Changes")
 
     def reload(self) -> None:
         """Read the files again. Exclusions follow their rows."""
@@ -285,6 +309,8 @@ class Opening(QObject):
         offers = {"Columns…": partial(self.show_columns, request)}
         if not is_open:
             document.cache = None  # the file may be mended before it is tried again
+            if spec.baseline:
+                offers["Open without the baseline"] = partial(session.retry, document, replace(spec, baseline=None))
             if spec.scope.where:
                 offers["Open without the filter"] = partial(
                     session.retry, document, changed(spec, {"scope": {"where": ()}})

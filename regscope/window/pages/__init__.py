@@ -1,4 +1,15 @@
-"""The pages behind the tabs."""
+"""The pages of a review."""
 
-# In order, each with the digit of its shortcut. Those that only some files have come last among the digits.
-TABS = {"Overview": 1, "Outliers": 2, "Compare": 3, "Diagnose": 4, "Over time": 6, "Ranges": 7, "Guide": 5}
+# In the order of the list, each with the digit of its shortcut.
+SHORTCUTS = {
+    "Overview": 1,
+    "Outliers": 2,
+    "What if": 9,
+    "Compare": 3,
+    "Breakdown": 4,
+    "Calibration": 0,
+    "Over time": 6,
+    "Changes": 8,
+    "Ranges": 7,
+    "Metrics": 5,
+}

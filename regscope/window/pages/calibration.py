@@ -3,7 +3,6 @@
 from functools import partial
 
 from regscope.analysis.calibration import CALIBRATION_BINS
-from regscope.chapters.blocks import Grid
 from regscope.chapters.calibration import bin_table, calibration_finding, calibration_table
 from regscope.figures.calibration import calibration_figure, spread_figure
 from regscope.study.result import Result
@@ -32,10 +31,6 @@ class CalibrationPage(Page):
         model = self.session.focus
         self.finding.say(result, *calibration_finding(result, model))
         self.models.show_grid(calibration_table(result) if len(result.models) > 1 else None)
-        self.bins.show_grid(bin_table(result, model, selectable=True))
+        self.bins.show_grid(bin_table(result, model))
         self.plot(self.means, partial(calibration_figure, result, model))
         self.plot(self.spreads, partial(spread_figure, result, model))
-
-    def _forget(self) -> None:
-        self.bins.show_grid(Grid("", (), ()))  # it holds on to the rows
-        super()._forget()

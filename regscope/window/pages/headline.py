@@ -1,10 +1,12 @@
 """The answer at the top of a page, and the findings beneath it."""
 
+from collections import Counter
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from regscope.analysis.outliers.flags import FLAGS
 from regscope.analysis.uncertainty.comparison import (
     COMPARISON,
 )
@@ -106,16 +108,12 @@ class Findings(QFrame):
 
     def show_result(self, result: Result) -> None:
         findings = [finding for finding in merged_findings(result) if finding.code not in SHOWN_IN_THE_DATA_PANEL]
-        earlier = self._session.document.earlier if self._session.document else None
-        if earlier is not None and earlier.dropped:
-            text = f"These are the settings of {earlier.file}, without its {earlier.dropped}."
-            findings.insert(0, Finding("settings_reused", text))
         if (findings, self._all, self.at_first) == self._shown:
             return
         self._shown = findings, self._all, self.at_first
         empty(self._lines)
         # Housekeeping stays folded away, unless there is something to do about it.
-        pressing = [f for f in findings if f.severity != "note" or f.remedy or f.code == "settings_reused"]
+        pressing = [f for f in findings if f.severity != "note" or f.remedy]
         first = pressing[: self.at_first]
         shown = findings if self._all else first
         if findings and not shown:
@@ -139,6 +137,13 @@ class Findings(QFrame):
         self.show_result(self._session.result)
 
 
+def badges(result: Result) -> Counter[str]:
+    """By page, how many findings have their evidence there. Outliers counts the flagged rows."""
+    counts = Counter(f.page for f in result.findings if f.severity != "note" and f.model in ("", result.reviewed))
+    counts["Outliers"] = min(len(result[FLAGS][result.reviewed].rows), 99) if result.has(FLAGS) else 0
+    return counts
+
+
 def apply_remedy(session: Session, finding: Finding) -> None:
     """With no remedy, it shows the finding's page."""
     model, remedy = finding.model, finding.remedy or Remedy("", "show_page", finding.page)
@@ -154,7 +159,7 @@ def apply_remedy(session: Session, finding: Finding) -> None:
         session.page_wanted.emit(remedy.argument)
     elif remedy.action == "split_by":
         session.edit(by=remedy.argument)
-        session.page_wanted.emit("Segments")
+        session.page_wanted.emit("Breakdown")
     elif remedy.action == "common_rows":
         session.edit(scope={"common_rows": True})
     elif remedy.action == "rank_by":

@@ -6,8 +6,6 @@ from functools import partial
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from regscope.base.formatting import DASH, shortened
-from regscope.chapters.blocks import Cell, Grid
 from regscope.chapters.headline import scope
 from regscope.chapters.summary import metric_table, undefined_everywhere
 from regscope.metrics.families.agreement import ADJUSTED_R2
@@ -15,7 +13,6 @@ from regscope.metrics.metric import Metric
 from regscope.qt.literal import label, rich
 from regscope.study.result import Result
 from regscope.window.pages.guide import show_metric
-from regscope.window.state.document import EarlierReview
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import NumberBox
 from regscope.window.widgets.grid_card import GridCard
@@ -44,7 +41,7 @@ class MetricsCard(GridCard):
 
     def show_result(self, result: Result, is_short: bool) -> None:
         """On a short page the plots need the room, and the intervals move into the tooltips."""
-        grid, document = metric_table(result), self._session.document
+        grid = metric_table(result)
         unknown = [name for name, sample in result.cohort.scored.items() if sample.predictors is None]
         rows = [
             [
@@ -62,8 +59,7 @@ class MetricsCard(GridCard):
         grid = replace(grid, rows=rows, caption=caption)
         self.view.most_lines = MOST_LINES_WHEN_SHORT if is_short else MOST_LINES
         self.view.marked_model = self._session.focus if len(result.models) > 1 else ""
-        earlier = document.earlier if document else None
-        self.show_grid(grid if earlier is None else _beside(grid, result.metric, earlier), details=intervals)
+        self.show_grid(grid, details=intervals)
         empty(self._absent)
         if absent := undefined_everywhere(result)[:3]:
             self._absent.addWidget(label("Undefined:", "small"))
@@ -105,19 +101,6 @@ class MetricsCard(GridCard):
             action.setChecked(metric in result.shown)
             action.setEnabled(metric is not result.metric)
             action.toggled.connect(partial(show_metric, self._session, metric.key))
-
-
-def _beside(grid: Grid, metric: Metric, earlier: EarlierReview) -> Grid:
-    """With the previous file's main metric next to this one's."""
-    at = next(at for at, cell in enumerate(grid.header) if cell.metric is metric) + 1
-
-    def before(model: str) -> Cell:
-        score = earlier.scores.get(model, {}).get(metric.key)
-        return Cell(metric.show(score.value), score.value) if score else Cell(DASH if model else "")
-
-    title = Cell(f"In {shortened(earlier.file, 18)}", note=f"{metric.label} in {earlier.file}")
-    rows = [[*line[:at], before(line[0].model), *line[at:]] for line in grid.rows]
-    return replace(grid, header=[*grid.header[:at], title, *grid.header[at:]], rows=rows)
 
 
 def ask_predictors(parent: QWidget, session: Session, model: str) -> None:

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QKeySequence, QShortcut
 
-from regscope.analysis.forecasts.breakdown import BY_SERIES, COURSES
+from regscope.analysis.binning import series_conditions
+from regscope.analysis.breakdown.courses import HORIZONS
+from regscope.analysis.breakdown.stages import BY_SERIES
 from regscope.analysis.forecasts.totals import TOTALS
-from regscope.chapters.forecasts import drift_finding, shape, totals_table
+from regscope.chapters.forecasts import drift_finding, series_figure, shape, totals_table
 from regscope.chapters.naive import naive_sentence, naive_table
-from regscope.data.selection.conditions import Among
-from regscope.figures.time import CUTS, Cut, horizon_figure, period_figure, time_figure
+from regscope.figures.time import CUTS, Cut, horizon_figure, period_figure
 from regscope.qt.literal import label
 from regscope.study.result import Result
 from regscope.window.pages.headline import FindingCard
@@ -29,7 +29,7 @@ STEPS = {"]": 1, "[": -1}
 
 
 class OverTimePage(Page):
-    needs = (BY_SERIES, COURSES, CUTS)
+    needs = (BY_SERIES, CUTS)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -37,7 +37,7 @@ class OverTimePage(Page):
         self.season = OptionBox(session, "season")
         self.season.setToolTip("The steps in one season, such as 7 for days or 12 for months")
         self.finding = FindingCard(label("Season", "muted"), self.season)
-        self.series = SeriesList()
+        self.series = SeriesList(session)
         self.series.setToolTip("Press ] for the next series and [ for the one before")
         self.series.chosen.connect(self._plot_series)
         for key, lines in STEPS.items():
@@ -70,8 +70,8 @@ class OverTimePage(Page):
         self.sum_to.fill([*(roles.series or ()), *names, roles.order or "", *parts], self.session.spec.sum_to)
 
     def draw(self, result: Result) -> None:
-        found, focus, totals = result[BY_SERIES], self.session.focus, result[TOTALS]
-        if found is None:
+        focus, totals = self.session.focus, result[TOTALS]
+        if result.dataset.forecast is None:
             return
         verdict = naive_sentence(result, focus) or f"No naive forecast can be scored on {result.metric.name} here."
         self.finding.say(result, verdict, f"{drift_finding(result, focus)} {shape(result)}")
@@ -79,30 +79,24 @@ class OverTimePage(Page):
         kept = self.cut.value if self.cut.value in self._cuts else next(iter(self._cuts), "")
         self.cut.fill([(text, text) for text in self._cuts], kept)
         self.cut.setVisible(bool(self._cuts))
-        self.series.show_series(found, self.has_same_rows)
+        self.series.show_series(result[BY_SERIES], focus, self.has_same_rows)
+        self.horizons.setVisible(len(result[HORIZONS]) > 1)
         self._plot_series()
-        self.plot(self.periods, partial(period_figure, result, focus))
-        by_horizon = horizon_figure(result, focus)
-        self.horizons.setVisible(by_horizon is not None)
-        if by_horizon is not None:
-            self.plot(self.horizons, lambda: by_horizon)
         self.naive.show_grid(naive_table(result))
         self.summed.say(result, totals.sentence if totals else "Does the leader hold for totals, as by store and week?")
         self.totals.show_grid(totals_table(result))
 
     @Slot()
     def _plot_series(self, *_: object) -> None:
-        if (result := self._result) is not None:
-            series, cut = self.series, self._cuts.get(self.cut.value)
-            self.only.setVisible(series.code is not None and not series.isHidden())
-            self.plot(
-                self.chart, partial(time_figure, result, self.session.focus, series.code, series.name, cut), False
-            )
+        if (result := self._result) is None or (codes := result.cohort.actuals.series) is None:
+            return
+        position, focus = self.series.position, self.session.focus
+        series = None if position is None else int(codes[position])
+        self.only.setVisible(position is not None)
+        self.plot(self.chart, partial(series_figure, result, focus, position, self._cuts.get(self.cut.value)), False)
+        self.plot(self.periods, partial(period_figure, result, focus, series), False)
+        self.plot(self.horizons, partial(horizon_figure, result, focus, series), False)
 
     def _keep_series(self) -> None:
-        result = self._result
-        if result is not None and result.cohort.actuals.series is not None:
-            dataset, actuals = result.dataset, result.cohort.actuals
-            at = int(np.searchsorted(dataset.rows, actuals.rows[np.argmax(actuals.series == self.series.code)]))
-            columns = {name: dataset.labels(name) for name in dataset.roles.series or ()}
-            keep_only(self.session, [Among(name, (labels[codes[at]],)) for name, (codes, labels) in columns.items()])
+        if self._result is not None and (position := self.series.position) is not None:
+            keep_only(self.session, series_conditions(self._result.cohort, position))

@@ -7,7 +7,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
 from regscope.analysis.weak_spots.spots import WEAK_SPOTS
-from regscope.chapters.contents import ANSWER_STAGES
 from regscope.figures import placement, scatters
 from regscope.study.result import Result
 from regscope.window.pages.headline import FINDINGS_AT_FIRST, Findings, HeadlineCard
@@ -58,10 +57,8 @@ class OverviewPage(Page):
         self.scatter.canvas.setMinimumHeight(LEAST_PLOT_HEIGHT)
         self.lay_out(column(self.headline, self.findings, self.table, (row(*((plot, 1) for plot in self.plots)), 1)))
 
-    def show_settings(self) -> None:
-        result = self.session.result
-        if result is not None and result is not self._result and result.has(*ANSWER_STAGES):
-            self.findings.show_result(result)
+    def draw_later(self, result: Result) -> None:
+        self.findings.show_result(result)
 
     def draw(self, result: Result) -> None:
         model = self.session.focus

@@ -17,6 +17,7 @@ from regscope.qt.literal import label
 from regscope.study.result import Result
 from regscope.window.state.session import Session
 from regscope.window.widgets.enlarged import Enlarged
+from regscope.window.widgets.grid_card import GridCard
 from regscope.window.widgets.layouts import STRETCH, button, column, frame, row, scrolling
 from regscope.window.widgets.plot import Plot
 
@@ -25,13 +26,14 @@ MS_BETWEEN_TURNS = 80
 
 class Page(QStackedWidget):
     needs: ClassVar[tuple[Stage[Any], ...]] = ()  # the stages that `draw` reads, beyond those of the answer
-    later: ClassVar[tuple[Stage[Any], ...]] = ()  # those that it neither waits for nor is drawn again for
+    later: ClassVar[tuple[Stage[Any], ...]] = ()  # those that it does not wait for
     waits: ClassVar[bool] = True  # whether there is nothing to show until they are done
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self._drawn: object = None
+        self._drawn_later: object = None
         self._result: Result | None = None
         self.has_same_rows = self._stale_may_stay = False
         self._lanes: set[Hashable] = set()
@@ -44,7 +46,7 @@ class Page(QStackedWidget):
 
     @staticmethod
     def applies(result: Result) -> bool:
-        """A tab is hidden where the file gives its pages nothing to say."""
+        """A page is not listed where the file gives it nothing to say."""
         return True
 
     def lay_out(self, layout: QLayout) -> None:
@@ -56,6 +58,9 @@ class Page(QStackedWidget):
 
     def draw(self, result: Result) -> None:
         raise NotImplementedError
+
+    def draw_later(self, result: Result) -> None:
+        """What rests on the `later` stages, once they are done."""
 
     def show_settings(self) -> None:
         """Put the controls in step with the Spec, which may be ahead of the Result or have been refused."""
@@ -94,6 +99,11 @@ class Page(QStackedWidget):
         if state != self._drawn:
             self._drawn, self.has_same_rows, self._result = state, self._result is not None, result
             self.draw(result)
+        if self.later and not session.lacks(self.later):
+            late = (*state, [id(result[stage]) for stage in self.later])
+            if late != self._drawn_later:
+                self._drawn_later = late
+                self.draw_later(result)
 
     def redraw(self, *_: object) -> None:
         """After a control that belongs to the page alone has changed."""
@@ -105,6 +115,8 @@ class Page(QStackedWidget):
 
     def plot_all(self, plots: Sequence[Plot], build: Callable[[], Sequence[Figure]], keep_view: bool = True) -> None:
         """`build` may run on another thread, so it must touch no widget."""
+        if not plots:
+            return
         assert self._result is not None
         keep_view = keep_view and self.has_same_rows
         log, count, lane = self.session.log_axes, len(plots), (id(plots[0]), "figure")
@@ -140,11 +152,13 @@ class Page(QStackedWidget):
 
     def _forget(self) -> None:
         """Let go of another file's rows, so that they neither show nor stay in memory."""
-        self._drawn = self._result = None
+        self._drawn = self._drawn_later = self._result = None
         for lane in self._lanes:
             self.session.worker.cancel(lane)
         for enlarged in self.window().findChildren(Enlarged):
             enlarged.end()
+        for card in self.findChildren(GridCard):
+            card.forget()
         for plot in self.findChildren(Plot):
             plot.present(Figure.blank(plot.canvas.figure.title, "Drawing…"))
         self.setCurrentIndex(0)

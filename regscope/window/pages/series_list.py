@@ -1,124 +1,81 @@
-"""The series of a forecast file, by their share of the error, to search and to step through."""
+"""The series of a forecast file, the costliest first, to search and to step through."""
 
-from typing import Any
+import numpy as np
+from PySide6.QtCore import QModelIndex, Signal, Slot
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSignalBlocker, Qt, Signal, Slot
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QLineEdit, QTableView
-
-from regscope.analysis.forecasts.breakdown import BySeries
-from regscope.base.formatting import percent, shortened
+from regscope.analysis.breakdown.segments import Breakdown
+from regscope.base.arrays import Ints
+from regscope.base.formatting import percent
+from regscope.chapters.blocks import Grid, LazyColumn, Lines
 from regscope.chapters.forecasts import ALL_SERIES
-from regscope.qt.literal import rich
-from regscope.window.widgets.grid_model import LEFT, RIGHT, TOP, Index, Role
-from regscope.window.widgets.layouts import column
-
-TOTAL = -1
+from regscope.window.state.session import Session
+from regscope.window.widgets.grid_card import GridCard
 
 
-class _Lines(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.found: BySeries | None = None
-        self.places: list[int] = []  # in `found`
-
-    def name(self, place: int) -> str:
-        assert self.found is not None
-        return ALL_SERIES if place == TOTAL else self.found.names[place]
-
-    def rowCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else len(self.places)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return 0 if parent.isValid() else 2
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        assert self.found is not None
-        place = self.places[index.row()]
-        share = "" if place == TOTAL else percent(float(self.found.shares[place]))
-        answers: dict[int, Any] = {
-            Role.DisplayRole: share if index.column() else shortened(self.name(place), 80),
-            Role.ToolTipRole: rich(self.name(place)),
-            Role.TextAlignmentRole: RIGHT if index.column() else LEFT,
-        }
-        return answers.get(role)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        answers: dict[int, Any] = {
-            Role.DisplayRole: "Of error" if section else "Series",
-            Role.TextAlignmentRole: RIGHT if section else LEFT,
-        }
-        return answers.get(role) if orientation == Qt.Orientation.Horizontal else None
-
-
-class SeriesList(QFrame):
+class SeriesList(GridCard):
     chosen = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.setFixedWidth(236)
-        self._lines = _Lines()
-        self.code: int | None = None  # of the chosen series; None for the total
-        self.name = ALL_SERIES
-        self.search = QLineEdit(placeholderText="Find a series", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a series")
-        self.search.textChanged.connect(self._search)
-        self.view = QTableView(showGrid=False, wordWrap=False)
-        self.view.setTabKeyNavigation(False)
-        self.view.setAccessibleName("Series")
-        self.view.setFrameShape(QFrame.Shape.NoFrame)
-        self.view.setModel(self._lines)
-        self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.view.verticalHeader().hide()
-        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.view.horizontalHeader().setHighlightSections(False)
-        self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.view.setColumnWidth(1, 70)
+        self.title.hide()
+        self._breakdown: Breakdown | None = None
+        self._place: int | None = None  # of the chosen series among the segments; None for the total
+        self.header.addWidget(search := self.add_search("Find a series"))
+        search.textChanged.connect(lambda _: self.step(0))
+        self.view.marks_current_line = True
         self.view.selectionModel().currentRowChanged.connect(self._follow)
-        self.setLayout(column(self.search, self.view, spacing=4, margin=8))
 
-    def show_series(self, found: BySeries, keep: bool) -> None:
+    @property
+    def position(self) -> int | None:
+        """That of a scored row of the chosen series."""
+        if self._breakdown is None or self._place is None:
+            return None
+        return int(np.argmax(self._breakdown.segments.tally.groups.of_row == self._place))
+
+    def show_series(self, breakdown: Breakdown | None, model: str, keep: bool) -> None:
         """With `keep`, the chosen series stays so if it is still there."""
-        self._lines.found = found
-        self.setVisible(len(found.codes) > 1)
-        if not keep:
-            with QSignalBlocker(self.search):
-                self.search.clear()
-        if len(found.codes) == 1:
-            self.code, self.name = int(found.codes[0]), found.names[0] or "Over time"
-        elif not keep or self.code not in found.codes:
-            self.code, self.name = None, ALL_SERIES
-        self._list()
+        name = (
+            self._breakdown.segments.labels[self._place]
+            if keep and self._breakdown and self._place is not None
+            else None
+        )
+        self._breakdown, labels = breakdown, breakdown.segments.labels if breakdown else []
+        self._place = labels.index(name) if name in labels else None
+        if breakdown is None:
+            self.hide()
+            return
+        shares, order = (
+            np.append(breakdown.costs[model].shares, 1),
+            np.argsort(-breakdown.costs[model].shares, kind="stable"),
+        )
+        columns = [
+            LazyColumn.of_texts("Series", [*labels, ALL_SERIES]),
+            LazyColumn.of_numbers("Of error", shares, percent),
+        ]
+        self.show_grid(Grid.of_columns("Series", columns, np.append(len(labels), order), ""))
+        if len(lines := np.flatnonzero(self._places == (len(labels) if self._place is None else self._place))):
+            self._go_to(int(lines[0]))
 
     def step(self, lines: int) -> None:
-        self.view.selectRow(min(max(self.view.currentIndex().row() + lines, 0), len(self._lines.places) - 1))
+        self._go_to(min(max(self.view.currentIndex().row() + lines, 0), len(self.view.grid.rows) - 1))
 
-    def _list(self) -> None:
-        lines, words = self._lines, self.search.text().casefold().replace(",", " ").split()
-        assert lines.found is not None
-        lines.beginResetModel()
-        lines.places = [TOTAL, *range(len(lines.found.names))]
-        if words:
-            names = enumerate(map(str.casefold, lines.found.names))
-            lines.places = [place for place, name in names if all(word in name for word in words)]
-        lines.endResetModel()
-        place = TOTAL if self.code is None else int((lines.found.codes == self.code).argmax())
-        if place in lines.places:
-            self.view.selectRow(lines.places.index(place))
+    def _go_to(self, line: int) -> None:
+        self.view.setCurrentIndex(self.view.cells.index(line, 0))
 
-    @Slot()
-    def _search(self) -> None:
-        self._list()
-        if not self.view.currentIndex().isValid():
-            self.view.selectRow(0)
+    def forget(self) -> None:
+        self._breakdown = self._place = None
+        super().forget()
+
+    @property
+    def _places(self) -> Ints:
+        assert isinstance(self.view.grid.rows, Lines)
+        return self.view.grid.rows.order
 
     @Slot(QModelIndex)
     def _follow(self, index: QModelIndex) -> None:
-        if index.isValid() and self._lines.found is not None:
-            place = self._lines.places[index.row()]
-            code = None if place == TOTAL else int(self._lines.found.codes[place])
-            if code != self.code:
-                self.code, self.name = code, self._lines.name(place)
+        if index.isValid() and self._breakdown is not None:
+            place = int(self._places[index.row()])
+            if (chosen := place if place < len(self._breakdown.segments.labels) else None) != self._place:
+                self._place = chosen
                 self.chosen.emit()

@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QFrame, QSlider
 
 from regscope.analysis.outliers.scenarios import SCENARIOS
 from regscope.analysis.outliers.settings import DEFAULT_FACTOR
+from regscope.analysis.outliers.sweeps import SWEEPS
 from regscope.base.formatting import percent
 from regscope.chapters.what_if import LESSON, scenario_table
 from regscope.figures import scatters
+from regscope.figures.summaries import sweep_figure
 from regscope.qt.literal import label
 from regscope.study.result import Result
 from regscope.window.pages.page import Page
@@ -20,7 +22,7 @@ from regscope.window.widgets.layouts import column, row
 from regscope.window.widgets.option_controls import OptionSwitch
 from regscope.window.widgets.plot import Plot
 
-TICKS_PER_UNIT = 10
+TICKS_PER_UNIT, LEAST_PLOT_HEIGHT = 10, 220
 EVERY = (1000, 500, 200, 100, 75, 50, 40, 30, 25, 20, 15, 12, 10, 8, 7, 6, 5, 4, 3, 2)
 
 
@@ -87,13 +89,20 @@ class WhatIfControls(QFrame):
 
 class WhatIfPage(Page):
     needs = (SCENARIOS,)
+    later = (SWEEPS,)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.controls = WhatIfControls(session)
         self.plots = [Plot(session) for _ in scatters.SCENARIO_NAMES]
         self.table = GridCard(session, most_lines=5, titled=False)
-        self.lay_out(column(self.controls, (row(*((plot, 1) for plot in self.plots)), 1), self.table))
+        self.by_size, self.by_share = Plot(session, captioned=True), Plot(session, captioned=True)
+        self.down = OptionSwitch(session, "sweep_down", "Sweep negative outliers")
+        self.by_share.header.addWidget(self.down)
+        for plot in (*self.plots, self.by_size, self.by_share):
+            plot.canvas.setMinimumHeight(LEAST_PLOT_HEIGHT)
+        scenarios, sweeps = row(*((plot, 1) for plot in self.plots)), row((self.by_size, 1), (self.by_share, 1))
+        self.lay_out(column(self.controls, (scenarios, 1), self.table, (sweeps, 1)))
 
     def show_settings(self) -> None:
         self.controls.show_settings()
@@ -104,6 +113,10 @@ class WhatIfPage(Page):
         self.table.show_grid(grid.without_first_column())
         self.table.caption.setText(f"{grid.caption} {LESSON}")
         self.plot_all(self.plots, partial(scatters.scenario_figures, result, model))
+
+    def draw_later(self, result: Result) -> None:
+        self.plot(self.by_size, partial(sweep_figure, result, self.session.focus, "size"))
+        self.plot(self.by_share, partial(sweep_figure, result, self.session.focus, "share"))
 
 
 def _slider(name: str, most: int) -> QSlider:

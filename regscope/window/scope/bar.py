@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from regscope.analysis.breakdown.courses import HORIZONS
+from regscope.analysis.breakdown.prices import PRICE
 from regscope.base.formatting import shortened
 from regscope.chapters.headline import share_of_rows
-from regscope.data.selection.conditions import Condition
+from regscope.data.build.dataset import Dataset
+from regscope.data.build.series import HORIZON
+from regscope.data.selection.conditions import Among, Condition
 from regscope.data.source import ALL_PARTS
 from regscope.qt.literal import label, rich
+from regscope.study.result import Result
 from regscope.window.scope.filter_dialog import FilterDialog
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import Picker
@@ -24,6 +30,15 @@ def keep_only(session: Session, conditions: Sequence[Condition]) -> None:
     session.edit(scope={"where": tuple(dict.fromkeys((*session.spec.scope.where, *(c.text for c in conditions))))})
 
 
+def can_be_filtered(dataset: Dataset) -> bool:
+    """A file of an id, an actual and predictions has nothing to choose rows by."""
+    return any(not dataset.views[name].field.is_id or name == dataset.roles.cluster for name in dataset.spare_columns)
+
+
+def _horizon_column(dataset: Dataset) -> str:
+    return dataset.roles.horizon or HORIZON
+
+
 class ScopeBar(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -33,11 +48,19 @@ class ScopeBar(QFrame):
             "Part scored", lambda part: session.edit(scope={"part": part}), 16, "The rows that are scored"
         )
         self.part.setProperty("role", "chip")
+        self.horizon = Picker("Horizon", self._keep_horizon, 13, "How far ahead the scored forecasts were made")
+        self.unit = Picker(
+            "Unit",
+            lambda weight: session.edit(roles={"weight": weight}),
+            9,
+            "In money, each row is weighted by its price",
+        )
+        for picker in (self.horizon, self.unit):
+            picker.setProperty("role", "chip")
         self._chips = row(spacing=6)
-        self.add = button("+ Filter", self.add_filter, "link")
-        self.add.setToolTip("Narrow the whole review to some of the rows")
         self.count = label(role="muted")
-        self.setLayout(row(self.part, self._chips, self.add, STRETCH, self.count, spacing=6))
+        self.setLayout(row(self.part, self.horizon, self.unit, self._chips, STRETCH, self.count, spacing=6))
+        self.setContentsMargins(0, 6, 0, 0)
         session.changed.connect(self._refresh)
         self._refresh()
 
@@ -53,6 +76,7 @@ class ScopeBar(QFrame):
         self.part.setVisible(bool(split))
         parts = [*((f"{split}: {part}", part) for part in extent.parts), (f"{split}: all together", ALL_PARTS)]
         self.part.fill(parts, extent.scope.part)
+        self._show_forecast_choices(result)
         if (chips := list(zip(extent.conditions, result.spec.scope.where, strict=True))) != self._shown:
             self._shown = chips
             empty(self._chips)
@@ -66,11 +90,36 @@ class ScopeBar(QFrame):
                 self._chips.addWidget(chip)
         narrowed = len(dataset.rows) < len(dataset.whole.rows)
         self.count.setText(share_of_rows(result) if narrowed else "")
-        # A file of an id, an actual and predictions has nothing to choose rows by.
-        has_labels = any(
-            not dataset.views[name].field.is_id or name == dataset.roles.cluster for name in dataset.spare_columns
-        )
-        self.setVisible(bool(split or chips or has_labels))
+        self.setVisible(bool(chips) or not all(picker.isHidden() for picker in (self.part, self.horizon, self.unit)))
+
+    def _show_forecast_choices(self, result: Result) -> None:
+        dataset, horizons, price = result.dataset, result.get(HORIZONS) or (), result.get(PRICE)
+        self.horizon.setVisible(len(horizons) > 1 and _horizon_column(dataset) in dataset.views)
+        self.horizon.fill([("All horizons", None), *((f"{ahead:g} ahead", ahead) for ahead in horizons)], None)
+        self.unit.setVisible(bool(price) and dataset.roles.weight in ("", price))
+        self.unit.fill([("In units", ""), ("In money", price)], dataset.roles.weight)
+
+    def _keep_horizon(self, ahead: float | None) -> None:
+        result = self._session.result
+        if (
+            result is not None
+            and ahead is not None
+            and (timeline := result.dataset.forecast)
+            and timeline.ahead is not None
+        ):
+            column = _horizon_column(result.dataset)
+            codes, labels = result.dataset.labels(column)
+            keep_only(
+                self._session,
+                [
+                    Among(
+                        column,
+                        tuple(
+                            labels[code] for code in np.unique(codes[result.dataset.of_whole(timeline.ahead) == ahead])
+                        ),
+                    )
+                ],
+            )
 
     def _remove(self, text: str) -> None:
         self._session.edit(scope={"where": tuple(other for other in self._session.spec.scope.where if other != text)})

@@ -57,11 +57,9 @@ class DataPanel(QFrame):
         self.weight = Picker("Weight", lambda name: session.edit(roles={"weight": name}), 6, "How much each row counts")
         self._weighting = frame(column(label("Weight", "title"), self.weight, spacing=4))
         self.other_roles = label(role="small", wrap=True)
-        columns = button("Columns…", lambda: session.columns_wanted.emit("Roles"), "link")
-        columns.setToolTip("How the data is read: its files, and the role of each column")
         self.fit = FitSection(session)
         content = column(
-            column(self.name, self.joined, self.count, columns, spacing=1),
+            column(self.name, self.joined, self.count, spacing=1),
             self._targets,
             column(label("Actual", "title"), self.actual, spacing=4),
             column(self._models_title, self.models, self.coverage, spacing=4),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,6 @@ from regscope.study.spec import Spec
 
 if TYPE_CHECKING:
     from regscope.base.cache import Cache
-    from regscope.metrics.metric import Scores
     from regscope.project.storage import Project
 
 
@@ -44,15 +42,6 @@ class History:
         return History(tuple(self.specs[at] for at in others), others.index(self.position))
 
 
-@dataclass(frozen=True)
-class EarlierReview:
-    """The one whose settings a review has taken over."""
-
-    file: str
-    scores: Mapping[str, Scores]
-    dropped: str  # what was decided about that file alone, in words
-
-
 @dataclass(eq=False)
 class Document:
     project: Path | None = None
@@ -61,7 +50,6 @@ class Document:
     is_recalled: bool = False  # it opened with a correction that was made for another file
     saved: Spec | None = None
     stored: Project | None = None  # what its file held when this window last read or wrote it
-    earlier: EarlierReview | None = None
     cache: Cache | None = None
     history: History = field(default_factory=History)  # up to what is shown
 
@@ -72,4 +60,7 @@ class Document:
     def differs(self, spec: Spec) -> bool:
         """Whether closing would lose work. What is merely being looked at is not work."""
         saved = self.saved
-        return self.unsaved or (saved is not None and replace(spec, by=saved.by, sweep_down=saved.sweep_down) != saved)
+        return self.unsaved or (
+            saved is not None
+            and replace(spec, by=saved.by, across=saved.across, bins=saved.bins, sweep_down=saved.sweep_down) != saved
+        )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from regscope.base.errors import InputError
+from regscope.base.errors import InputError, UnusableBaseline
 from regscope.base.formatting import listing
 from regscope.base.options import changed, settings_of
 from regscope.base.progress import announce
@@ -54,6 +54,8 @@ class Session(QObject):
     drafted = Signal()
     selection_changed = Signal()
     page_wanted = Signal(str)  # by its name
+    baseline_wanted = Signal()  # the dialog that asks for one
+    exported = Signal(object)  # the path of a file that is written
     columns_wanted = Signal(str)  # the Columns screen, at this tab
     failed = Signal(object, object)  # the exception, and the Request if it could be tried another way
 
@@ -373,8 +375,10 @@ class Session(QObject):
         self._drop_request()
         if refused and request.before is not None:
             self._submit(Request(request.before.without(request.spec), document))
-        elif refused and any("by" in stage.settings for stage in request.stages):
-            self.edit(by="")
+        elif refused and request.spec.by and any("by" in stage.settings for stage in request.stages):
+            self.edit(by="", across="")
+        elif isinstance(error, UnusableBaseline):
+            self.edit(baseline=None)
         self.failed.emit(error, None)
         self.changed.emit()
 

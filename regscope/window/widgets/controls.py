@@ -177,14 +177,14 @@ class TickMenu(QPushButton):
         super().__init__()
         self._ticked, self._nothing = ticked, nothing
         self._names: list[str] = []
-        self._values: Sequence[str] = ()
+        self.values: Sequence[str] = ()
         self.setAccessibleName(name)
         self.setProperty("role", "menu")
         self.setMenu(QMenu(self))
         self.menu().aboutToShow.connect(self._list)
 
     def fill(self, names: Iterable[str], ticked: Sequence[str]) -> None:
-        self._names, self._values = list(dict.fromkeys([*filter(None, names), *ticked])), ticked
+        self._names, self.values = list(dict.fromkeys([*filter(None, names), *ticked])), ticked
         self.setText(INDENT + (shortened(", ".join(ticked), 24).replace("&", "&&") or self._nothing))
         self.setToolTip(rich(", ".join(ticked)))
 
@@ -194,10 +194,10 @@ class TickMenu(QPushButton):
         for name in self._names:
             action = self.menu().addAction(shortened(name, 60).replace("&", "&&"), partial(self._toggle, name))
             action.setCheckable(True)
-            action.setChecked(name in self._values)
+            action.setChecked(name in self.values)
 
     def _toggle(self, name: str) -> None:
-        self._ticked([own for own in self._names if (own in self._values) != (own == name)])
+        self._ticked([own for own in self._names if (own in self.values) != (own == name)])
 
 
 class Section(QWidget):

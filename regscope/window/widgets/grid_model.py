@@ -1,15 +1,17 @@
 """A Grid as a Qt model, and what all tables share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QTableView
 
+from regscope.base.arrays import Ints
 from regscope.base.formatting import shortened
 from regscope.chapters.blocks import Cell, Grid
+from regscope.data.tables.column_view import natural_key
 from regscope.qt.literal import rich
 
 Index = QModelIndex | QPersistentModelIndex
@@ -20,21 +22,26 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 
 LINE_HEIGHT = 24
+MOST_SORTED_BY_EYE = 5_000
 LONGEST_HEADING = 48  # letters. Qt would elide a longer one without allowing for its padding.
 
 
-def sorted_grid(grid: Grid, at: int, descending: bool, as_given: bool = False) -> Grid:
-    """By one column, with blank and undefined cells last. Each line keeps the rows that it stands for."""
-    cells = [line[at] for line in grid.rows]
-    keys: list[Any] = [cell.text.casefold() or None for cell in cells]
-    if as_given or grid.numeric[at]:
-        keys = [line if as_given else cell.value for line, cell in enumerate(cells)]
-    order = sorted((line for line, key in enumerate(keys) if key is not None), key=keys.__getitem__, reverse=descending)
-    order += [line for line, key in enumerate(keys) if key is None]
-    header = list(grid.header)
-    header[at] = replace(header[at], text=f"{header[at].text} {'▼' if descending else '▲'}")
-    sources = [grid.sources[line] for line in order] if grid.sources else ()
-    return replace(grid, header=header, rows=[grid.rows[line] for line in order], sources=sources)
+def sorted_places(grid: Grid, at: int, descending: bool) -> Ints:
+    """The lines by one column, with blank and undefined cells last."""
+    if isinstance(keys := grid.keys(at), np.ndarray):
+        return np.argsort(-keys if descending else keys, kind="stable")
+    key_of = natural_key if len(keys) <= MOST_SORTED_BY_EYE else str.casefold
+    filled = sorted(
+        (line for line, text in enumerate(keys) if text), key=lambda line: key_of(keys[line]), reverse=descending
+    )
+    return np.array(filled + [line for line, text in enumerate(keys) if not text], np.int64)
+
+
+def matching_places(grid: Grid, wanted: str) -> Ints:
+    """The lines whose columns of text hold all of these words."""
+    words = wanted.casefold().replace(",", " ").split()
+    texts = zip(*(grid.keys(at) for at, is_numeric in enumerate(grid.numeric) if not is_numeric), strict=True)
+    return np.flatnonzero([all(map(" ".join(line).casefold().__contains__, words)) for line in texts])
 
 
 def heading_width(view: QTableView, at: int) -> int:

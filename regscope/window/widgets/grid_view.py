@@ -32,6 +32,7 @@ class GridView(QTableView):
         self.stacked = False
         self.details = True
         self.marked_model = ""
+        self.marks_current_line = False
         self.detail_widths: list[int] = []
         self.most_lines = most_lines
         self._widths: dict[bool, list[int]] = {False: [], True: []}
@@ -160,7 +161,9 @@ class CellPainter(QStyledItemDelegate):
         painter.save()
         if view.marked_model and view.grid.rows[index.row()][0].model == view.marked_model:
             painter.fillRect(area, QColor(theme.window))
-        if option.state & QStyle.StateFlag.State_HasFocus:
+        if option.state & QStyle.StateFlag.State_HasFocus or (
+            view.marks_current_line and index.row() == view.currentIndex().row()
+        ):
             painter.fillRect(area, QColor(theme.tint))
         if index.row():
             painter.setPen(QColor(theme.grid))

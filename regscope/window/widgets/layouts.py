@@ -39,6 +39,16 @@ def form(fields: dict[str, QWidget]) -> QFormLayout:
     return layout
 
 
+def labelled(*controls: QWidget) -> list[QWidget]:
+    """Each control after a label that says its name, which a screen reader then says too."""
+    parts: list[QWidget] = []
+    for control in controls:
+        title = label(no_mnemonic(control.accessibleName()), "muted")
+        title.setBuddy(control)
+        parts += [title, control]
+    return parts
+
+
 def frame(layout: QLayout, role: str = "") -> QFrame:
     widget = QFrame()
     widget.setProperty("role", role)

@@ -76,7 +76,7 @@ class Plot(Chart):
         QApplication.clipboard().setImage(image_of(figure, COPIED_SQUARE if figure.square else COPIED, view))
 
     def save_image(self) -> None:
-        FigureDialog(self.window(), *self._as_shown(), self._session.spec.inputs.paths).open()
+        FigureDialog(self.window(), *self._as_shown(), self._session.spec.paths).open()
 
     def _as_shown(self) -> tuple[Figure, Viewport | None]:
         canvas = self.canvas

@@ -29,7 +29,7 @@ def test_the_empty_window_loads_no_heavy_library():
 def test_examples_open_with_one_click(app):
     app.click(app.window.welcome.examples[1])
     assert app.metric("ols", "mae") == pytest.approx(0.05046426, abs=1e-8)
-    positive = app.show("Outliers", "What if").table.view.grid.rows[1]
+    positive = app.show("What if").table.view.grid.rows[1]
     assert positive[1].value == pytest.approx(0.08362021, abs=1e-8)
     app.command("Salaries")
     assert [app.metric(model, "total_error") for model in ("model_a", "model_b")] == [120, -120]

@@ -26,7 +26,7 @@ def rewrite(path, text):
 
 def test_looking_around_is_not_unsaved_work(app):
     app.open(ONE_ROW_DECIDES)
-    app.choose(app.show("Segments").by, "id")
+    app.choose(app.show("Breakdown").by, "id")
     assert app.window.close()
 
 
@@ -91,11 +91,7 @@ def test_settings_carry_over_to_another_file_with_the_exclusions(app, answers):
     answers.extend([app.write(REORDERED, "next.csv"), DISCARD])
     app.command("Use These Settings on Another File")
     assert (app.result.spec.inputs.main.name, app.result.metric.key, app.result.excluded) == ("next.csv", "medae", 1)
-    grid = app.page.table.view.grid
-    assert grid.header[2].text.startswith("In ") and {line[0].text: line[2].value for line in grid.rows} == {
-        "a": 3,
-        "b": 1,
-    }
+    assert {line[0].text: line[1].value for line in app.show("Changes").verdicts.view.grid.rows} == {"a": 3, "b": 1}
 
 
 def test_a_damaged_project_is_refused_and_left_alone(app):

@@ -23,8 +23,7 @@ def drawn(page, label):
 
 def test_a_plain_file_has_no_such_tab(app):
     app.open(panel()[["actual", "forecast"]].to_csv(index=False))
-    tabs = app.workspace.tabs
-    assert "Over time" not in [tabs.tabText(at) for at in range(tabs.count()) if tabs.isTabVisible(at)]
+    assert "Over time" not in app.workspace.page_list.listed
 
 
 def test_a_date_in_several_columns_is_the_order_and_stays_on_offer(app):
@@ -70,8 +69,17 @@ def test_totals_are_a_tick_away(app, page):
     assert "Each runs over every date" in page.totals.view.grid.caption
 
 
-def test_a_tab_that_comes_with_the_next_file_gets_its_room(app, frame):
-    app.open(frame[["actual", "forecast"]].to_csv(index=False), "plain.csv")
-    app.open(frame.to_csv(index=False))
-    tabs = app.workspace.tabs
-    assert tabs.tabRect(0).left() == 0 and tabs.tabRect(tabs.count() - 1).right() < tabs.width()
+def test_the_charts_beneath_follow_the_chosen_series(app, page, frame):
+    page.series.search.setText("p1 s0")
+    rows = frame[(frame.sku == "P1") & (frame.store == "S0")]
+    rmse = ((rows.actual - rows.forecast) ** 2).groupby(rows.date - rows.cutoff).mean() ** 0.5
+    assert page.horizons.canvas.figure.layers[0].y == pytest.approx(rmse.to_numpy())
+
+
+def test_the_chart_of_one_week_shows_its_past(app):
+    frame = panel()
+    app.open(frame.to_csv(index=False), where="date=last 1")
+    page, totals = app.show("Over time"), frame.groupby("date").actual.sum().to_numpy()
+    assert drawn(page, "Actual") == pytest.approx(totals[-1:]) and drawn(page, "Earlier") == pytest.approx(
+        totals[-25:-1]
+    )

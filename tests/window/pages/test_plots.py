@@ -80,8 +80,8 @@ def test_one_bad_row_in_a_million_is_visible_and_clickable_in_every_scatter(app)
     for view in ("by row number", "Q-Q plot", "histogram"):
         app.choose(app.page.residual_place, view)
         check(app.page.residuals)
-    check(app.show("Outliers", "In your data").residuals)
-    for plot in app.show("Outliers", "What if").plots:
+    check(app.show("Outliers").residuals)
+    for plot in app.show("What if").plots:
         check(plot)
     check(app.show("Compare").duel)
 

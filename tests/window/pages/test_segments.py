@@ -3,12 +3,13 @@ import numpy as np
 from tests.window.driver import csv_of
 
 
-def test_too_many_segments_are_refused_and_the_review_goes_on(app):
+def test_too_many_columns_across_are_refused_and_the_review_goes_on(app):
     app.open(csv_of(name=[f"n{i}" for i in range(2_500)], actual=np.arange(2_500), predicted=np.arange(2_500) + 1))
-    page = app.show("Segments")
+    page = app.show("Breakdown")
     app.choose(page.by, "name")
-    assert "limited to" in app.message and page.by.currentText().startswith("Automatic")
-    assert page.currentIndex() == 1
+    assert len(page.table.view.grid.rows) == 2_500
+    app.choose(page.across, "name")
+    assert "limited to" in app.message and page.across.currentText() == "None" and page.currentIndex() == 1
 
 
 def shops(app, **options):
@@ -18,15 +19,15 @@ def shops(app, **options):
         actual + random.normal(size=720) * np.where(region == bad, by, 1) for bad, by in (("west", 3), ("north", 5))
     )
     app.open(csv_of(hour=random.permutation(720) % 24, region=region, actual=actual, pred_a=a, pred_b=b), **options)
-    return app.show("Segments"), region
+    return app.show("Breakdown"), region
 
 
 def test_it_opens_on_a_telling_column_and_follows_the_model(app):
     page, _ = shops(app)
-    assert page.by.currentText() == "Automatic: region" and "pred_a is worst for west" in page.finding.text()
+    assert page.by.currentText() == "Automatic: region" and "pred_a is worst for west" in page.finding.answer.text()
     assert not (app.session.spec.by or app.session.has_unsaved_work or app.session.can_step(-1))
-    app.session.set_focus("pred_b")
-    assert "pred_b is worst for north" in page.finding.text() and page.table.view.grid.rows[0][0].text == "north"
+    app.choose(app.workspace.model, "pred_b")
+    assert "pred_b is worst for north" in page.finding.answer.text() and page.table.view.grid.rows[0][0].text == "north"
 
 
 def test_a_sorted_table_selects_the_rows_of_the_line_that_is_clicked(app):

@@ -8,7 +8,7 @@ def test_sweeps_follow_the_metric_that_ranks(app):
 
     # b is closer on every row but the first, which the sweep moves up towards its wild prediction.
     app.open(ONE_ROW_DECIDES.replace("r1,10,13,11", "r1,10,13,45").replace("r10,100,97,75", "r10,100,97,99"))
-    page = app.show("Outliers", "Sweeps")
+    page = app.show("What if")
     assert takeovers() == ["1 SD: b leads"]
     app.choose(app.workspace.main_metric, "MedAE")
     assert takeovers() == []

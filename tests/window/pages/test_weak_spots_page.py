@@ -4,8 +4,8 @@ from regscope.project.examples import insurance_claims
 
 def test_a_spot_is_read_selected_and_kept(app):
     app.open(insurance_claims().inputs.sources[0].text)
-    page = app.show("Weak spots")
-    assert page.finding.text().endswith("as much where fuel is electric and age ≥ 70.")
+    page = app.show("Breakdown").spots
+    assert page.finding.answer.text().endswith("as much where fuel is electric and age ≥ 70.")
     rows = app.result[WEAK_SPOTS].spots[1].rows.tolist()
     app.click_cell(page.table.view, 1, 0)
     assert list(app.selected) == rows
@@ -17,6 +17,6 @@ def test_a_spot_is_read_selected_and_kept(app):
 
 def test_a_plain_file_has_nothing_to_search(app):
     app.open("actual,predicted\n1,2\n2,2\n3,4\n")
-    page = app.show("Weak spots")
-    assert page.finding.text() == "There is no column to search for weak spots."
+    page = app.show("Breakdown").spots
+    assert page.nothing.text().startswith("There is no column to search for weak spots.")
     assert not page.map.isVisible()

@@ -96,7 +96,7 @@ def test_a_long_layout_is_restored_by_any_of_its_rows(app):
 def test_a_click_on_a_segment_selects_its_rows(app):
     index = np.arange(40)
     app.open(csv_of(region=np.where(index % 2, "NA", "EU"), actual=index, predicted=index + 1 + index % 2), by="region")
-    page = app.show("Segments")
+    page = app.show("Breakdown")
     app.click_point(page.bars, 1, 1)
     assert app.selected == list(range(3, 42, 2))
     app.click_cell(page.table.view, 1, 0)

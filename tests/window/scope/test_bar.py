@@ -42,12 +42,12 @@ def test_the_part_and_the_target_are_one_click_away(opened):
 
 def test_a_filter_is_built_from_values_and_dates_and_undone(opened):
     app = opened
-    app.press("+ Filter")
+    app.press("Filter")
     dialog = app.dialog
     assert not dialog.ok.isEnabled()
     app.tick_item(dialog.values, "North")
     app.press("Apply", dialog)
-    app.press("+ Filter")
+    app.press("Filter")
     dialog = app.dialog
     app.choose(dialog.column, "day")
     dialog.dates[1].setDate(QDate(2025, 2, 28))
@@ -63,7 +63,7 @@ def test_a_filter_is_built_from_values_and_dates_and_undone(opened):
 
 
 def test_a_filter_on_the_last_times_is_saved_as_such(opened):
-    opened.press("+ Filter")
+    opened.press("Filter")
     dialog = opened.dialog
     opened.choose(dialog.column, "day")
     dialog.last.setValue(30)
@@ -85,7 +85,7 @@ def test_a_limit_that_is_no_number_is_explained_in_place(opened):
 
 @pytest.mark.parametrize("by", ["region", "age", "day"])
 def test_only_these_keeps_just_the_rows_of_a_segment(opened, by):
-    page = opened.show("Segments")
+    page = opened.show("Breakdown")
     opened.choose(page.by, by)
     opened.click_cell(page.table.view, 1, 0)
     rows = opened.selected

@@ -74,7 +74,7 @@ def test_turning_the_page_does_not_drop_a_project_that_is_opening(app, answers):
     app.command("Save Project")
     app.open(ONE_ROW_DECIDES, "other.csv")
     app.window.opening.open_path(app.folder / "review.regscope")
-    app.workspace.tabs.setCurrentIndex(2)
+    app.workspace.show_page("Compare")
     app.settle()
     assert app.result.spec.inputs.main.name == "data.csv"
 
@@ -82,7 +82,7 @@ def test_turning_the_page_does_not_drop_a_project_that_is_opening(app, answers):
 def test_a_page_is_completed_after_the_file_that_held_it_up_is_refused(app):
     app.open(ONE_ROW_DECIDES)
     app.window.opening.open_path(app.write("", "empty.csv"))
-    app.workspace.tabs.setCurrentIndex(2)
+    app.workspace.show_page("Compare")
     app.settle()
     assert "empty.csv" in app.message and app.page.currentIndex() == 1
 
@@ -129,7 +129,7 @@ def test_before_and_after_differ_by_the_excluded_rows_alone(app):
 
 def test_a_file_opens_from_the_segments_page_although_it_lacks_the_segment_column(app):
     app.open(ONE_ROW_DECIDES)
-    app.show("Segments")
+    app.show("Breakdown")
     app.open(ONE_ROW_DECIDES, "next.csv", by="region")
     assert app.result.spec.inputs.main.name == "next.csv"
 
@@ -140,7 +140,7 @@ def test_a_bad_segment_column_does_not_take_back_some_other_change(app, hold, mo
     hold(comparison, "compare")
     app.session.edit(exclusions=WITHOUT_ROW_11)
     app.qtbot.waitUntil(lambda: app.result.excluded == 1)
-    app.workspace.show_page("Segments")
+    app.workspace.show_page("Breakdown")
     hold.release()
     app.settle()
     assert "region" in app.message and app.result.excluded == 1

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from regscope.analysis.segments import SEGMENTS, suggested_segments
+from regscope.analysis.breakdown.stages import AUTOMATIC, SEGMENTS
+from regscope.chapters.breakdown_table import breakdown_table, further_metrics
 from regscope.chapters.comparison import comparison_table
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.chapters.outliers import influence_table
-from regscope.chapters.segments import segment_table
 from regscope.chapters.what_if import scenario_table
 from regscope.study.spec import Spec
 from regscope.window.sidebar.data import choose_models
@@ -49,8 +49,8 @@ def actions_of(app, pick, inputs):
         workspace.rows.restore,
         lambda: session.step(-1),
         lambda: session.step(1),
-        lambda: workspace.tabs.setCurrentIndex(pick(range(4))),
-        lambda: workspace.show_page(pick([name for pages in PAGES.values() for name in pages])),
+        lambda: workspace.page_list.setCurrentRow(pick(range(5))),
+        lambda: workspace.show_page(pick(list(PAGES))),
         lambda: session.open(Spec(pick(inputs))),
         lambda: (app.window.cancel(), session.resume()),
     ]
@@ -62,7 +62,7 @@ def texts(grid):
 
 def check_against_a_fresh_run(app):
     session, page = app.session, app.page
-    fresh, model = run(session.spec, stages=(*page.needs, *ANSWER_STAGES)), session.focus
+    fresh, model = run(session.spec, stages=(*page.needs, *ANSWER_STAGES), focus=session.focus), session.focus
     assert app.result.spec == session.spec and page.currentIndex() == 1
     assert app.workspace.main_metric.value == fresh.metric.key
     assert set(app.selected) <= set(fresh.dataset.rows.tolist())
@@ -70,15 +70,15 @@ def check_against_a_fresh_run(app):
     if name == "Overview":
         assert all(app.metric(each, "rmse") == fresh.scores[each]["rmse"].value for each in fresh.models)
         assert [line[0].model for line in page.table.view.grid.rows] == list(fresh.ranked)
-    elif name == "In your data":
+    elif name == "Outliers":
         assert texts(page.influence.view.grid) == texts(influence_table(fresh, model))
     elif name == "What if":
         assert texts(page.table.view.grid) == texts(scenario_table(fresh, [model]))
     elif name == "Compare" and len(fresh.models) > 1:
         assert texts(page.table.view.grid) == texts(comparison_table(fresh))
-    elif name == "Segments":
-        found = fresh[SEGMENTS] or suggested_segments(fresh.scoring, "", fresh.metric, fresh.spec.independent)
-        expected = found and segment_table(fresh, found, app.session.focus)
+    elif name == "Breakdown":
+        found = fresh[SEGMENTS] or fresh[AUTOMATIC]
+        expected = found and breakdown_table(found, model, further_metrics(fresh), is_narrow=found.is_by_cost)
         assert texts(page.table.isVisible() and page.table.view.grid) == texts(expected)
     if app.workspace.shows_rows:
         rows = app.workspace.rows

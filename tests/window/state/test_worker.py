@@ -113,7 +113,7 @@ def test_turning_the_page_does_not_read_a_loading_file_again(app, held):
     app.open(ONE_ROW_DECIDES)
     start_slow(app, held)
     held.clear()
-    app.workspace.tabs.setCurrentIndex(2)
+    app.workspace.show_page("Compare")
     held.release()
     app.settle()
     assert app.result.models == ["predicted"] and not held.is_set()
@@ -122,7 +122,7 @@ def test_turning_the_page_does_not_read_a_loading_file_again(app, held):
 
 def test_a_segment_column_that_does_not_exist_is_named_and_can_be_replaced(app):
     app.open(ONE_ROW_DECIDES, by="region")
-    page = app.show("Segments")
+    page = app.show("Breakdown")
     assert "region" in app.message
     assert page.by.isVisible() and page.by.currentText() == "Automatic"
 
@@ -154,7 +154,7 @@ def test_cancel_stops_a_split_that_is_reading_its_column_again(app, monkeypatch)
         return texts(*given, **named)
 
     monkeypatch.setattr(Splitter, "texts", slow_texts)
-    app.show("Segments")
+    app.show("Breakdown")
     app.session.edit(by="name")
     app.qtbot.waitUntil(reading.is_set, timeout=30_000)
     app.window.cancel()
@@ -200,10 +200,10 @@ def test_a_job_that_gives_way_goes_on_if_the_window_is_blocked(app):
 def test_a_hidden_page_never_shows_the_rows_from_before_a_filter_and_soon_lets_them_go(app):
     lines = "".join(f"{row},{row * 1.1 + row % 3},{row + row % 5}\n" for row in range(1, 61))
     app.open_path(app.write(f"actual,pred_a,pred_b\n{lines}", "rows.csv"))
-    for name in ("Compare", "In your data", "Overview"):
+    for name in ("Compare", "Outliers", "Overview"):
         app.workspace.show_page(name)
         app.settle()
-    compare, outliers = (app.workspace.pages[name].findChildren(Plot) for name in ("Compare", "In your data"))
+    compare, outliers = (app.workspace.pages[name].findChildren(Plot) for name in ("Compare", "Outliers"))
     app.window.session.edit(scope={"where": ("actual>30",)})
     app.settle()
     app.workspace.show_page("Compare")

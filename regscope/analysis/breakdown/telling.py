@@ -1,4 +1,4 @@
-"""Choosing the column whose segments say most about a model's errors."""
+"""Choosing the columns whose segments say most about a model's errors."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -18,31 +18,34 @@ from regscope.metrics.ranks import mid_ranks
 MOST_COLUMNS, MOST_ROWS, MOST_CATEGORIES = 20, 50_000, 60
 
 
-def telling_division(cohort: Cohort, model: str) -> tuple[Division | None, int]:
-    """That division, and how many were tried. With no column to spare, the rows are divided by the prediction."""
-    dataset, sample = cohort.dataset, cohort.scored[model]
+def telling_divisions(cohort: Cohort, model: str, bins: int = 0) -> list[Division]:
+    """Those in which the errors differ most come first. With no column to spare, the prediction divides the rows."""
+    sample = cohort.scored[model]
     glanced = np.random.default_rng(0).choice(len(sample), min(len(sample), MOST_ROWS), replace=False)
-    ranks = mid_ranks(sample.absolute_errors(glanced), None) - 0.5
-    # Columns of labels come first, as they are what people know their data by.
-    describing = [name for name in dataset.spare_columns if not named_as_a_leak(name, dataset.actual_name)]
-    spare = sorted(describing, key=lambda name: dataset.column(name).kind == "number")
-    for names in (spare, [model] if model in dataset.views else []):
-        divisions = list(islice(_readable(cohort, names), MOST_COLUMNS))
-        if divisions:
-            return max(divisions, key=lambda found: _unevenness(found.codes[glanced], ranks)), len(divisions)
-    return None, 0
+    ranks = [mid_ranks(errors, None) - 0.5 for errors in (sample.absolute_errors(glanced), sample.errors(glanced))]
+    divisions = describing_divisions(cohort, bins) or list(_readable(cohort, [model], bins))
+    return sorted(divisions, key=lambda division: -max(_unevenness(division.codes[glanced], of) for of in ranks))
 
 
-def _readable(cohort: Cohort, names: Iterable[str]) -> Iterator[Division]:
-    """The divisions into a few segments, of which two or more can be ranked."""
+def describing_divisions(cohort: Cohort, bins: int = 0) -> list[Division]:
+    """By each column that describes the rows. Columns of labels come first: people know their data by those."""
     dataset = cohort.dataset
+    describing = [name for name in dataset.spare_columns if not named_as_a_leak(name, dataset.actual_name)]
+    describing.sort(key=lambda name: dataset.column(name).kind == "number")
+
+    def has_few_values(name: str) -> bool:
+        view = dataset.view(name)
+        return not (view.field.is_id or view.field.cells.kind == "text") or view.may_hold_categories(MOST_CATEGORIES)
+
+    return list(islice(_readable(cohort, filter(has_few_values, describing), bins), MOST_COLUMNS))
+
+
+def _readable(cohort: Cohort, names: Iterable[str], bins: int) -> Iterator[Division]:
+    """The divisions into a few segments, of which two or more can be ranked."""
     for name in names:
         checkpoint()
-        view = dataset.view(name)
-        if (view.field.is_id or dataset.column(name).kind == "text") and not view.may_hold_categories(MOST_CATEGORIES):
-            continue
         try:
-            division = division_by(cohort, name)
+            division = division_by(cohort, name, bins)
         except InputError:
             continue  # a column whose values are in doubt is asked about only once the user picks it
         counts = np.bincount(division.codes)

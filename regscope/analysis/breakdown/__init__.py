@@ -1,0 +1,1 @@
+"""The scores by any column: segments, series, periods, horizons and classes alike."""

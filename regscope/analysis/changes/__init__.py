@@ -1,0 +1,1 @@
+"""What has changed since earlier periods, or since a baseline."""
