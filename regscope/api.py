@@ -72,6 +72,7 @@ class Review:
         x_label: str | None = None,
         y_label: str | None = None,
         scores: bool = False,
+        flags: bool = True,
     ) -> None:
         """Write one figure, such as "parity", as .svg, .pdf or .png. It needs no display.
 
@@ -80,13 +81,15 @@ class Review:
         from pathlib import Path
 
         from regscope.base.errors import InputError
-        from regscope.figures.paper import FORMATS, Paper, reworded, usual_size
+        from regscope.chapters.headline import which_rows
+        from regscope.figures.paper import FORMATS, Paper, of_rows, reworded, usual_size, without_flags
         from regscope.qt.headless import start_qt
         from regscope.reports.export import check_suffix
         from regscope.reports.named_figures import named_figure
 
         check_suffix(Path(path), tuple(FORMATS))
-        figure = named_figure(self.result, name, model)
+        figure = of_rows(named_figure(self.result, name, model), which_rows(self.result))
+        figure = figure if flags else without_flags(figure)
         if scores and not figure.scores:
             raise InputError("Only the parity figure can show the scores.")
         paper = Paper.parse(usual_size(figure) if size is None else size, dpi)

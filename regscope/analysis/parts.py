@@ -78,7 +78,7 @@ def _seen_and_unseen(cohort: Cohort, by_part: Mapping[str, Scoring] | None) -> I
                 if (seen := by_part[training[0]].cohort.scored.get(name)) is not None and name in cohort.scored:
                     yield seen, unseen, part_name(extent.parts, part)
     elif cohort.held_out is not None:
-        yield from ((cohort.training(name), cohort.scored[name], "the held-out rows") for name in cohort.lines)
+        yield from ((cohort.training(name), cohort.scored[name], "the test rows") for name in cohort.lines)
 
 
 def part_name(uses: Mapping[str, Use | None], part: str) -> str:

@@ -17,6 +17,7 @@ from regscope.base.findings import Finding
 from regscope.base.formatting import brief, listing
 from regscope.metrics.by_group import Groups
 from regscope.metrics.metric import Metric
+from regscope.metrics.parameters import Parameters
 from regscope.metrics.registry import find_metric
 
 RELATIONS = {"≤": operator.le, "≥": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -37,6 +38,10 @@ class Requirement:
         limit = brief(self.limit * (100 if share else 1), 9).replace(",", "")  # so that it can be typed back in
         every = f" in every {self.column}" if self.column else ""
         return f"{self.metric.label} {self.relation} {limit}{'%' if share else ''}{every}"
+
+    def in_full(self, parameters: Parameters) -> str:
+        """With what its metric depends on, as in "Within tolerance ≥ 80% (tolerance 10%)"."""
+        return f"{self} ({given})" if (given := parameters.in_words(self.metric.parameters)) else str(self)
 
     def holds_for(self, value: float) -> bool:
         # A value that misses the limit by rounding alone is at the limit.

@@ -64,3 +64,7 @@ class Stage(Generic[Value]):
     settings: tuple[str, ...] = ()
     needs: tuple[Stage[Any], ...] = ()
     findings: Callable[[Value], Iterable[Finding]] | None = None  # what it has to say beside the headline
+
+    def reads(self, setting: str) -> bool:
+        """Whether it depends on that setting, itself or through a stage that it needs."""
+        return setting in self.settings or any(need.reads(setting) for need in self.needs)

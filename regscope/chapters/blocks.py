@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import lru_cache
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -112,6 +113,16 @@ class Grid:
         cells = [line[at] for line in rows]
         return (
             np.array([cell.value for cell in cells], np.float64) if self.numeric[at] else [cell.text for cell in cells]
+        )
+
+    def without_empty_columns(self) -> "Grid":
+        """Those of nothing but blanks go, and so do a metric's dashes."""
+        if isinstance(self.rows, Lines) or not self.rows:
+            return self
+        empty = [("", DASH) if heading.metric else ("",) for heading in self.header]
+        used = [not at or any(line[at].text not in nothing for line in self.rows) for at, nothing in enumerate(empty)]
+        return replace(
+            self, header=[*compress(self.header, used)], rows=[[*compress(line, used)] for line in self.rows]
         )
 
     def without_first_column(self) -> "Grid":

@@ -66,8 +66,8 @@ def breakdown_table(
 def _caption(breakdown: Breakdown, model: str) -> str:
     first = "The costliest come first." if breakdown.is_by_cost else f"Worst for {model} first."
     told = [first] * (breakdown.segments.own_order is None)
-    told += [f"Errors count as they do in {breakdown.metric.name}."]
-    told += [f"In money, they are absolute errors times {breakdown.price}."] * bool(breakdown.price)
+    in_money = f"In money, errors are absolute errors times {breakdown.price}."
+    told += [in_money if breakdown.price else f"Errors count as they do in {breakdown.metric.name}."]
     if len(breakdown.costs) > 1 and not breakdown.is_by_cost:
         told.append(f"Where no model is named, it is {model}.")
     return " ".join(told)
@@ -83,9 +83,11 @@ def _sizes(breakdown: Breakdown, model: str, is_narrow: bool) -> Iterator[LazyCo
     totals = np.nan_to_num(tally.actual, posinf=0) * (tally.groups.weights / actuals.total_weight)
     if actuals.extremes[0] >= 0 and 0 < totals.sum() < np.inf and not is_narrow:
         yield LazyColumn.of_numbers(f"% of total {actuals.name}", totals / totals.sum(), percent)
-    yield LazyColumn.of_numbers("% of the error", costs.shares, percent)
-    if costs.money is not None:
+    if costs.money is None or not (total := np.nansum(costs.money)):
+        yield LazyColumn.of_numbers("% of the error", costs.shares, percent)
+    else:
         yield LazyColumn.of_numbers("Error in money", costs.money, number)
+        yield LazyColumn.of_numbers("% of the money", costs.money / total, percent)
 
 
 def _metric_column(breakdown: Breakdown, model: str, metric: Metric, is_alone: bool = False) -> LazyColumn:
@@ -105,7 +107,11 @@ def _score_cell(breakdown: Breakdown, tally: Tally, model: str, metric: Metric, 
     if at < 0:
         return Cell("")
     if np.isfinite(value := tally.values[model][metric][at].item()):
-        return Cell(lean_words(metric, value) if metric.is_signed else metric.show(value), value, metric=metric)
+        return Cell(
+            lean_words(metric, value) if metric.is_signed and metric.unit != "other" else metric.show(value),
+            value,
+            metric=metric,
+        )
     rows = breakdown.cohort.scored[model].take(tally.groups.positions[at])
     return Cell(DASH, note=score(rows, [metric])[metric.key].reason, metric=metric)
 
@@ -134,7 +140,7 @@ def _remarks(breakdown: Breakdown, model: str) -> Iterator[LazyColumn]:
             f"Forecast but no sales for {counted(unsold[at], period)}"
             if unsold[at]
             else "Forecast but no sales" * bool(is_idle[at]),
-            ("", "Tends to be too low", "Tends to be too high")[leans.signs[at]],
+            ("", "Usually too low", "Usually too high")[leans.signs[at]],
             f"{upset} {'wins' if at in contrasts.winners else f'beats {leader}'} here" if upset else "",
         ]
         return "; ".join(filter(None, told))

@@ -41,7 +41,7 @@ def calibration_finding(result: Result, model: str) -> tuple[str, str]:
     elif found.is_clearly_off:
         answer = f"The calibration slope of {model} is off 1, but a correction would gain little ({slope})."
     else:
-        answer = f"The calibration slope of {model} cannot be told from 1 ({slope})."
+        answer = f"{model} is well scaled, as far as these rows can tell ({slope})."
     if found.can_judge and found.corrected is not None:
         change = f"cut RMSE by {percent(found.gain)}," if found.gain >= LEAST_GAIN else "take RMSE"
         told.insert(
@@ -80,7 +80,7 @@ def bin_table(result: Result, model: str) -> Grid:
     ]
     sources = OnDemand(len(bins), partial(_rows_of_bin, sample, bins))
     titles = header(["Prediction", "Rows", "Mean prediction", "Mean actual", "Actual ÷ predicted", "SD of errors"])
-    caption = "Bins of about equal count, each up to where the next begins. Ranges are 95% intervals."
+    caption = "Bins of about equal count, each up to where the next begins. Small print is a 95% interval."
     return Grid(f"{model} in bins of its prediction", titles, rows, caption, sources)
 
 

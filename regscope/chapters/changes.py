@@ -42,13 +42,14 @@ def change_sentence(changes: Changes) -> str:
 def change_remarks(changes: Changes) -> list[str]:
     """What is compared, and what is left out."""
     lacking = f"The baseline has no {listing(changes.lacking, 4, 'or')}, so nothing is compared by that."
-    return [*changes.sides.remarks, *[lacking] * bool(changes.lacking)]
+    return [*changes.sides.remarks, *[lacking] * (bool(changes.lacking) and "baseline" not in cause_sentence(changes))]
 
 
 def turns_of(changes: Changes) -> list[str]:
-    """The requirements that have flipped, and the weak spots that are new or gone."""
+    """Another model's decline, the requirements that have flipped, and the weak spots that are new or gone."""
     flips = sorted(changes.flips, key=lambda flip: flip.model != changes.model)[:8]
     return [
+        *([change_sentence(replace(changes, model=changes.subject))] * (changes.subject != changes.model)),
         *(flip_sentence(flip, changes.sides) for flip in flips),
         *(f"A new weak spot: {spot.sentence}" for spot in changes.new_spots),
         *(f"The weak spot where {spot.where} is gone." for spot in changes.gone_spots),
@@ -129,6 +130,8 @@ def costliest_table(result: Result, changes: Changes, breakdown: Breakdown, is_n
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
     if (changes := result[CHANGES]) is None:
+        if "changes" in result.spec.sections:
+            yield Prose("Nothing is compared. Choose the latest periods (--latest) or an earlier review (--baseline).")
         return
     periods, is_whole = period_table(result, changes), audience is Audience.WORKBOOK
     yield Prose(

@@ -78,7 +78,7 @@ def versus_sentence(result: Result) -> str:
     found, metric = result[VERSUS], result.metric
     if found is None or not found.is_scored:
         return ""
-    incumbent = f"the incumbent {found.model}"
+    incumbent = f"the current model {found.model}"
     if not found.gaps:
         why = f"{metric.name} is undefined" if len(result.models) > 1 else "it is the only model"
         return f"Nothing can be compared with {incumbent}: {why}."
@@ -133,7 +133,7 @@ def versus_table(result: Result) -> Grid | None:
     rows = []
     for name in result.ranked:
         gap = found.gaps.get(name)
-        verdict = standing(gap) if gap else "Incumbent" if name == found.model else "Undefined"
+        verdict = standing(gap) if gap else "Current model" if name == found.model else "Undefined"
         if gap and gap.interval and result.spec.margin:
             verdict = BY_THE_MARGIN[weighed(result, gap, found.model).standing]
         better_by = gap_cell(metric, gap) if gap else Cell("")
@@ -141,7 +141,7 @@ def versus_table(result: Result) -> Grid | None:
     titles = [Cell("Model"), Cell(metric.label), Cell("Better by"), Cell("Standing")]
     caption = "A positive gap favours the challenger. Intervals are paired, and allow for the number of challengers."
     caption += " The candidate's interval is not widened." if found.candidate and len(found.gaps) > 1 else ""
-    return Grid(f"Against the incumbent {found.model}", titles, rows, caption)
+    return Grid(f"Against the current model {found.model}", titles, rows, caption)
 
 
 def _deciding_rows(compared: Comparison) -> Prose | None:

@@ -1,8 +1,8 @@
 """Every chapter, in the order in which they are read."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import compress, groupby
+from dataclasses import dataclass
+from itertools import groupby
 
 from regscope.chapters import (
     breakdown,
@@ -26,11 +26,13 @@ from regscope.chapters import (
     weak_spots,
     what_if,
 )
-from regscope.chapters.blocks import Audience, Block, Bullets, Grid, Lines, Plots, Prose
+from regscope.chapters.blocks import Audience, Block, Bullets, Grid, Plots, Prose
 from regscope.chapters.front_page import front_page, overflow
+from regscope.chapters.headline import headline
 from regscope.chapters.names import ShortNames
+from regscope.chapters.summary import merged_findings
 from regscope.study.result import Result
-from regscope.study.sections import DETAILS, TITLES, chosen_sections
+from regscope.study.sections import DETAILS, NONE, TITLES, chosen_sections
 
 CHAPTERS = (
     summary.SUMMARY,
@@ -85,7 +87,7 @@ def sections(result: Result, audience: Audience) -> Iterator[Section]:
             if block is not None and _has_content(block, audience)
         ]
         if blocks:
-            yield Section(title, [_without_blank_columns(b) if isinstance(b, Grid) else b for b in blocks])
+            yield Section(title, [b.without_empty_columns() if isinstance(b, Grid) else b for b in blocks])
 
 
 def _for_the_terminal(result: Result) -> set[str]:
@@ -112,7 +114,7 @@ def _by_title(result: Result, audience: Audience) -> Iterator[tuple[str, Iterabl
 def _chosen(result: Result, audience: Audience) -> Iterator[tuple[str, Iterable[Block | None]]]:
     """Notes, exclusions and sources have no name to be chosen by, and so cannot be left out."""
     chosen, first = chosen_sections(result.spec.sections), summary.SUMMARY.title
-    unwanted = {title for name, title in TITLES.items() if name not in chosen}
+    unwanted = {title for name, title in TITLES.items() if name not in (*chosen, *_evidence(result))}
     yield first, front_page(result)
     yield f"{first}, continued", overflow(result, DETAILS in chosen)
     for title, said in _by_title(result, audience if DETAILS in chosen else Audience.BRIEF):
@@ -120,14 +122,14 @@ def _chosen(result: Result, audience: Audience) -> Iterator[tuple[str, Iterable[
             yield shown, said
 
 
+def _evidence(result: Result) -> list[str]:
+    """The chapters behind what the first page claims. A report of that page alone is still just that."""
+    claims = [finding for finding in merged_findings(result) if finding.severity != "note"]
+    claims += filter(None, [headline(result).lead])
+    return [] if NONE in result.spec.sections else [finding.chapter for finding in claims]
+
+
 def _has_content(block: Block, audience: Audience) -> bool:
     if isinstance(block, Plots):
         return audience.has_pages
     return bool(block.items if isinstance(block, Bullets) else block.text if isinstance(block, Prose) else True)
-
-
-def _without_blank_columns(grid: Grid) -> Grid:
-    if isinstance(grid.rows, Lines):
-        return grid
-    used = [index == 0 or any(row[index].text for row in grid.rows) for index in range(len(grid.header))]
-    return replace(grid, header=[*compress(grid.header, used)], rows=[[*compress(row, used)] for row in grid.rows])

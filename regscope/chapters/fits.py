@@ -34,9 +34,9 @@ def equation(result: Result, name: str) -> str:
 def _held_out(result: Result) -> str:
     cohort, order = result.cohort, result.dataset.roles.order
     if cohort.held_out is None:
-        return "No rows are held out."
+        return "No rows are kept for testing."
     how = f"the last by {order}" if order else f"seed {cohort.fitting.seed}"
-    return f"{len(cohort.actuals):,} of {counted(len(cohort.whole_actuals), 'row')} held out; {how}."
+    return f"{len(cohort.actuals):,} of {counted(len(cohort.whole_actuals), 'row')} are kept for testing; {how}."
 
 
 def _json(result: Result) -> Json:

@@ -15,13 +15,14 @@ from regscope.chapters.decision import reviewed_first
 from regscope.chapters.exclusions import decision
 from regscope.chapters.forecasts import overall_figure
 from regscope.chapters.headline import headline, scope
+from regscope.chapters.main_figures import has_time_chart, main_figure
 from regscope.chapters.names import ShortNames
 from regscope.chapters.narrowing import TO_CHOOSE_A_MODEL, narrowed
 from regscope.chapters.outliers import outlier_finding
 from regscope.chapters.requirements import judged_value
 from regscope.chapters.summary import merged_findings, metric_table
 from regscope.data.selection.conditions import spelled
-from regscope.figures import scatters, summaries
+from regscope.figures import summaries
 from regscope.figures.changes import mover_figure
 from regscope.study.result import Result
 
@@ -94,13 +95,13 @@ def requirement_lines(result: Result) -> list[str]:
             marks.append(f"{mark}\N{NO-BREAK SPACE}{name} ({judged_value(result, wanted, judged[name])})")
         if others:
             marks.append(f"met by {sum(judged[name].passes for name in others)} of the other {len(others)}")
-        lines.append(f"{wanted}: {'; '.join(marks)}")
+        lines.append(f"{wanted.in_full(result.spec.parameters)}: {'; '.join(marks)}")
     return lines
 
 
 def shows_parity(result: Result) -> bool:
     """Whether the first page's chart is that of actual against predicted."""
-    return result.dataset.forecast is None and result[CHANGES] is None and not _shows_gaps(result)
+    return not has_time_chart(result) and result[CHANGES] is None and not _shows_gaps(result)
 
 
 def _shows_gaps(result: Result) -> bool:
@@ -115,10 +116,10 @@ def _shows_gaps(result: Result) -> bool:
 
 def _chart(result: Result) -> Plots:
     if shows_parity(result):
-        return Plots(lambda: [scatters.actual_vs_predicted(result, result.reviewed)], (520, 380))
+        return Plots(lambda: [main_figure(result, result.reviewed)], (520, 380))
     if (changes := result[CHANGES]) is not None:
         return Plots(lambda: [mover_figure(result, changes)], (900, 280))
-    if result.dataset.forecast is not None:
+    if has_time_chart(result):
         return Plots(lambda: [overall_figure(result)], (900, 300))
     return Plots(lambda: [summaries.gap_figure(result)], (900, 240))
 

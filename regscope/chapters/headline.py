@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from regscope.analysis.benchmark import BENCHMARK
 from regscope.analysis.breakdown.courses import HORIZONS
 from regscope.analysis.calibration import CALIBRATION
@@ -10,6 +12,7 @@ from regscope.analysis.changes.stages import CHANGES
 from regscope.analysis.corrections import describe_correction
 from regscope.analysis.outliers.dominant import DOMINANT
 from regscope.analysis.outliers.flags import CONCENTRATION
+from regscope.analysis.outliers.suspects import row_called
 from regscope.analysis.parts import part_name
 from regscope.analysis.uncertainty.comparison import (
     COMPARISON,
@@ -23,7 +26,7 @@ from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.analysis.uncertainty.wins import WINS
 from regscope.base.arrays import Ints
 from regscope.base.findings import Finding
-from regscope.base.formatting import brief, counted, listing, percent
+from regscope.base.formatting import brief, counted, listing, percent, row_listing
 from regscope.chapters.cells import (
     told_apart,
 )
@@ -48,7 +51,7 @@ from regscope.metrics.terms import squared
 from regscope.study.result import Result
 
 SENTENCE_END = re.compile(r"(?<=[^A-Z]\.) (?=Without |It |They |Open )")
-SLIGHT = 0.05
+SLIGHT, MOST_ROWS_NAMED = 0.05, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,16 +81,18 @@ class Remark:
     is_grave: bool = False
 
 
-def headline(result: Result) -> Headline:
+def headline(result: Result, with_figures: bool = True) -> Headline:
+    """Without figures, it leaves a single model's further scores to what stands beside it."""
     compared, short = result[COMPARISON], ShortNames(result)
-    answer, beside = (_one_model(result), versus_sentence(result)) if compared is None else _answer(result, compared)
+    answer, beside = (
+        (_one_model(result, with_figures), versus_sentence(result)) if compared is None else _answer(result, compared)
+    )
     if which := which_rows(result):
         answer = f"{which[0].upper()}{which[1:]}, {answer.replace('The models cannot', 'the models cannot', 1)}"
     if (changes := result[CHANGES]) is not None:  # whoever asks what has changed wants that first
-        answer, beside = (
-            change_sentence(changes),
-            f"{'On all rows: ' * (changes.sides.kind != 'samples')}{answer} {beside}".strip(),
-        )
+        if changes.sides.kind != "samples":
+            answer = "On all rows, " + re.sub(r"^(?:The|On|For|Where) ", lambda word: word[0].lower(), answer)
+        answer, beside = change_sentence(changes), f"{answer} {beside}".strip()
     beside = f"{beside} {pooled_horizons(result)}".strip()
     # A verdict is no answer where the numbers may not mean what they seem.
     if lead := next((finding for finding in result.findings if finding.severity == "stop"), None):
@@ -126,14 +131,10 @@ def _answer(result: Result, compared: Comparison) -> tuple[str, str]:
         return verdict, f"{versus_sentence(result)} {margin_sentence(weighed_lead(result))}".strip()
     metric, gap = result.metric, compared.gaps[model]
     ours, theirs = told_apart(metric, *(result.scores[name][metric.key].value for name in (model, result.leader)))
-    told = (
-        "is clearly behind"
-        if gap.is_lead and compared.is_fair
-        else "trails, though not clearly,"
-        if gap.value
-        else "ties with"
-    )
-    answer = f"The candidate {model} {told} {result.leader} on {metric.name}: {ours} against {theirs}."
+    is_clear = gap.is_lead and compared.is_fair
+    told = "is clearly behind" if is_clear else "is behind" if gap.value else "ties with"
+    doubt = ", though not clearly" * (bool(gap.value) and not is_clear)
+    answer = f"The candidate {model} {told} {result.leader} on {metric.name}{doubt}: {ours} against {theirs}."
     return answer, margin_sentence(weighed(result, gap, model) if compared.is_fair else None)
 
 
@@ -256,11 +257,11 @@ def scope(result: Result, named: bool = True) -> str:
     rest = (f", weighted by {weight}" if weight else "") + (f" ({which})" if which and named else "")
     if cohort.held_out is not None:
         trained = len(cohort.whole_actuals) - scored
-        return f"Scored on {counted(scored, 'held-out row')}, fitted on {trained:,}{rest}"
+        return f"Scored on {counted(scored, 'test row')}, fitted on {trained:,}{rest}"
     return f"Scored {'in-sample ' if cohort.lines else ''}on {share_of_rows(result)}{rest}"
 
 
-def _one_model(result: Result) -> str:
+def _one_model(result: Result, with_figures: bool) -> str:
     name, cohort = result.leader, result.cohort
     scores, metric = result.scores[name], result.metric
     mae, bias = scores[MAE.key].value, scores[MEAN_ERROR.key].value
@@ -270,10 +271,10 @@ def _one_model(result: Result) -> str:
         return f"{name} matches {cohort.actuals.name} in every row."
     beside = [m for m in dict.fromkeys((metric, R2)) if m is not MAE and scores[m.key].value is not None]
     figures = ", ".join(f"{m.name} {m.show(scores[m.key].value, 3)}" for m in beside)
-    size = f"{name} is off by {brief(mae)} on average" + (f" ({figures})" if figures else "")
+    size = f"{name} is off by {brief(mae)} on average" + (f" ({figures})" if figures and with_figures else "")
     if cohort.models[name].in_sample:
         return f"{size}, on the rows that it was fitted to."
-    size += " on held-out rows" if cohort.held_out is not None and not result.dataset.roles.split else ""
+    size += " on test rows" if cohort.held_out is not None and not result.dataset.roles.split else ""
     lean = Lean.of(result, name)
     assert lean is not None
     return size + lean.clause(result[CALIBRATION][name])
@@ -300,7 +301,7 @@ def _concentration(result: Result) -> Remark:
         return Remark(f"{stand_out}; {heaviest} of the squared error.", rows=held.rows)
     if held.flagged:
         return Remark(f"{counted(count, 'outlying row')} of {total:,} {share}.", "outliers", held.rows)
-    where = "held-out row" if result.cohort.held_out is not None else "row"
+    where = "test row" if result.cohort.held_out is not None else "row"
     worst = f"the worst {count if count > 1 else 'one'} of {total:,}"
     return Remark(f"No {where} is flagged as an outlier; {worst} {share}.", "outliers", held.rows)
 
@@ -350,12 +351,25 @@ def _deciding(result: Result, compared: Comparison) -> tuple[str, Ints | None]:
     if not count:
         return "", None
     rows = f"{'' if deciding.exact else 'at most '}{count:,} of the {total:,} rows"
+    named = f": {rows_called(result, deciding.rows)}" if count <= MOST_ROWS_NAMED else ""
     if compared.verdict == "clear":
-        return f"It would take removing {rows} ({percent(count / total)}) to erase that lead.", deciding.rows
+        return f"It would take removing {rows} ({percent(count / total)}) to erase that lead{named}.", deciding.rows
     over = "that lead" if len(compared.ranking) == 2 else f"its lead over {runner_up}"
     if deciding.exact:
-        return f"Removing {rows} erases {over}.", deciding.rows
-    return f"It takes removing {rows} to erase {over}.", deciding.rows
+        return f"Removing {rows} erases {over}{named}.", deciding.rows
+    return f"It takes removing {rows} to erase {over}{named}.", deciding.rows
+
+
+def rows_called(result: Result, rows: Ints) -> str:
+    """As in "H0042 (row 43) and H0389 (row 390)"."""
+    names = result.dataset.row_names(ascending := np.sort(rows))
+    if not any(names):
+        return row_listing(ascending.tolist())
+    return (
+        "; ".join(map(row_called, names, ascending.tolist()))
+        if "," in "".join(names)
+        else listing(map(row_called, names, ascending.tolist()))
+    )
 
 
 def _in_sample(result: Result, compared: Comparison) -> str:

@@ -49,7 +49,7 @@ class Lean:
 
     @property
     def words(self) -> str:
-        return f"leans {self.way} by {brief(abs(self.bias))}{self.of_actuals}"
+        return f"tends to predict {self.way}, by {brief(abs(self.bias))}{self.of_actuals}"
 
     def clause(self, calibration: Calibration) -> str:
         """To end a sentence about the size of the errors."""
@@ -57,11 +57,11 @@ class Lean:
         if self.is_clear and not self.is_slight:
             return f", and it {self.words}."
         if self.is_large:
-            return f", with a large but uncertain lean {amount}."
+            return f", with a large but uncertain bias {amount}."
         if calibration.is_tilted:
-            return ". Its total is about right, but it leans one way at low predictions and the other at high ones."
+            return ". Its total is about right, but it errs one way at low predictions and the other way at high ones."
         if calibration.can_judge and calibration.bend >= LARGE_SHARE:
             return ". Its total is about right, but its errors follow a curve."
         if abs(self.bias) <= 1e-9 * self.mae:
-            return ", and it leans neither way."
-        return f", with {'next to no' if self.is_clear else 'no clear'} lean {amount}."
+            return ", with no bias."
+        return f", with {'next to no' if self.is_clear else 'no clear'} bias."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from regscope.base.formatting import counted, listing, shortened
 from regscope.chapters.blocks import Block, Bullets, Cell, Facts, Grid, Lines, Prose
@@ -20,6 +21,50 @@ def named_or_counted(models: Sequence[str], noun: str) -> str:
     return listing(models) if fits else counted(len(models), noun)
 
 
+# A name that is also a word of the prose cannot be told from it.
+COMMON_WORDS = {
+    *(
+        "a",
+        "actual",
+        "actuals",
+        "predicted",
+        "prediction",
+        "predictions",
+        "forecast",
+        "error",
+        "model",
+        "mean",
+        "naive",
+    ),
+    *(
+        "row",
+        "rows",
+        "best",
+        "lead",
+        "test",
+        "before",
+        "now",
+        "total",
+        "series",
+        "mix",
+        "value",
+        "time",
+        "size",
+        "bias",
+    ),
+    *("hour", "day", "week", "month", "quarter", "year", "period", "horizon", "step", "range", "rmse", "mae"),
+}
+
+
+def name_pattern(result: Result) -> re.Pattern[str] | None:
+    """It finds the names of models and columns in a sentence."""
+    short = ShortNames(result)
+    names = [short(name) for name in (*result.models, *islice(result.dataset.views, 200))]
+    names = [name for name in names if name.casefold() not in COMMON_WORDS and re.search(r"[^\W\d]", name)]
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.compile(rf"(?<!\w)({choices})(?!\w)") if names else None
+
+
 def referring_back(text: str, earlier: str, roles: Mapping[str, str], models: Sequence[str]) -> str:
     """`text`, with its role in place of each long name that `earlier` has given."""
     if all(len(name) <= LONGEST_REPEATED for name in roles):
@@ -30,7 +75,7 @@ def referring_back(text: str, earlier: str, roles: Mapping[str, str], models: Se
 
     def word(found: re.Match[str]) -> str:
         before = text[: found.start()]
-        if found[0] not in given or before.endswith("incumbent "):
+        if found[0] not in given or before.endswith("current model "):
             return found[0]
         return roles[found[0]].capitalize() if not before or before.endswith(". ") else roles[found[0]]
 

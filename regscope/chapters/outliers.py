@@ -48,13 +48,14 @@ def outlier_finding(result: Result, model: str) -> tuple[str, str]:
     count, total = len(flags.rows), flags.judged
     sides = {side: len(rows) for side, rows in (("low", flags.positive), ("high", flags.negative)) if len(rows)}
     split = " and ".join(
-        f"{'' if count == 1 else 'all ' if own == count else f'{own:,} '}predicted far too {side}"
+        f"{'' if count == 1 else 'all ' if own == count else f'{own:,} '}"
+        f"{'under' if side == 'low' else 'over'}-predicted"
         for side, own in sides.items()
     )
     answer = f"{model} has {counted(count, 'outlier')} in {total:,} rows, {split}."
     told = []
     if held.share > 0:
-        kind = f"{'flagged' if held.flagged else 'worst'} {'' if result.cohort.held_out is None else 'held-out '}row"
+        kind = f"{'flagged' if held.flagged else 'worst'} {'' if result.cohort.held_out is None else 'test '}row"
         rows = f"{kind} holds" if len(held.rows) == 1 else f"{len(held.rows):,} {kind}s hold"
         told.append(f"The {rows} {percent(held.share)} of the squared error.")
     if held.heavier is not None:
@@ -76,8 +77,7 @@ def outlier_finding(result: Result, model: str) -> tuple[str, str]:
 
 
 def without_table(result: Result, models: Sequence[str]) -> Grid:
-    whose = "too {} in any model" if len(result.models) > 1 else "predicted too {}"
-    labels = {"positive": whose.format("low"), "negative": whose.format("high"), "both": "of either kind"}
+    labels = {"positive": "under-predicted", "negative": "over-predicted", "both": "flagged"}
     kinds = [kind for kind in ("positive", "negative") if len(result[WITHOUT_FLAGGED][kind].rows)]
     if len(kinds) == 2:
         kinds.append("both")
@@ -88,7 +88,7 @@ def without_table(result: Result, models: Sequence[str]) -> Grid:
         sources.append(result.dataset.rows[:0])
         for kind in kinds:
             without = result[WITHOUT_FLAGGED][kind]
-            label = Cell(f"Without {len(without.rows):,} {labels[kind]}")
+            label = Cell(f"Without the {counted(len(without.rows), f'{labels[kind]} row')}")
             rows.append(
                 [model_cell(name), label, *(changed_cell(m, before, without.scores[name]) for m in result.shown)]
             )
@@ -221,8 +221,8 @@ def _flag_table(result: Result, most_listed: int) -> Grid:
         caption += ' "By size" means that both are those of rows with a like prediction.'
     if result.cohort.held_out is not None:
         whose = "A fit's training" if result.dataset.roles.split else "Training"
-        caption += f" {whose} rows are flagged too, but the share is that of the held-out rows."
-    titles = header(["Model", "Limit", "Predicted too low", "Predicted too high", "Share of squared error", "Rows"])
+        caption += f" {whose} rows are flagged too, but the share is that of the test rows."
+    titles = header(["Model", "Limit", "Under-predicted", "Over-predicted", "Share of squared error", "Rows"])
     return Grid("Flagged rows", titles, rows, caption)
 
 
@@ -238,8 +238,8 @@ def _blocks(result: Result, audience: Audience) -> Iterator[Block | None]:
     models = models[:1] if is_brief else models
     yield Prose(" ".join(outlier_finding(result, result.reviewed)))
     yield _suspect_table(result, 5 if is_brief else audience.pick(5, 20, MOST_ROWS_LISTED))
-    if audience in (Audience.PAGE, Audience.WORKBOOK) and any(len(flags.rows) for flags in result[FLAGS].values()):
-        yield _flag_table(result, 200 if in_full else 12)
+    if audience is not Audience.TERMINAL and any(len(flags.rows) for flags in result[FLAGS].values()):
+        yield _flag_table(result, 200 if in_full else 3 if is_brief else 12)
     if len(result[WITHOUT_FLAGGED]["both"].rows):
         table = without_table(result, models)
         table = narrowed(table, result, TO_SHOW_OUTLIERS) if is_brief else table

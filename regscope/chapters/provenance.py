@@ -48,7 +48,7 @@ def ledger_table(result: Result, most: int = 20) -> Grid:
     caption = f"{counted(result.dataset.read, 'row')} read. All {is_ranked}models are scored on the same rows."
     if shares := coverage_gaps(result.dataset):
         caption += f" Share of rows with a prediction: {', '.join(shares)}."
-    return Grid("Ledger of rows", [Cell("What became of them"), Cell("Count"), Cell("Which")], rows, caption)
+    return Grid("Rows used and left out", [Cell("What became of them"), Cell("Count"), Cell("Which")], rows, caption)
 
 
 def coverage_gaps(dataset: Dataset) -> list[str]:

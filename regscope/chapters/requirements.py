@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 
+from regscope.analysis.changes.stages import CHANGES
 from regscope.analysis.partial import PARTIAL
 from regscope.analysis.requirements import REQUIREMENTS, Judgement, Requirement
 from regscope.base.formatting import counted, listing
@@ -15,7 +16,13 @@ from regscope.study.result import Result
 
 
 def passes_the_review(result: Result) -> bool:
-    """Whether the reviewed model meets every requirement and, as a candidate, is not worse than the incumbent."""
+    """Whether the reviewed model meets every requirement and, as a candidate, is not worse than the incumbent.
+
+    Where now is compared with before, a good past does not make up for a requirement that it has come to fail.
+    """
+    flips = changes.flips if result.spec.requirements and (changes := result.get(CHANGES)) else ()
+    if any(flip.model == result.reviewed and not flip.now.passes for flip in flips):
+        return False
     meets_all = all(judged[result.reviewed].passes for judged in result[REQUIREMENTS].values())
     return meets_all and not candidate_is_worse(result)
 
@@ -54,7 +61,11 @@ def requirement_table(result: Result) -> Grid | None:
                 replace(_verdict_cell(judged[name].passes), detail=detail, note=scores[wanted.metric.key].reason)
             )
         rows.append(row)
-    return Grid("Requirements", [Cell("Model"), *(Cell(str(r)) for r in requirements)], rows) if requirements else None
+    return (
+        Grid("Requirements", [Cell("Model"), *(Cell(r.in_full(result.spec.parameters)) for r in requirements)], rows)
+        if requirements
+        else None
+    )
 
 
 def _json(result: Result) -> Json:

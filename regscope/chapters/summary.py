@@ -1,6 +1,6 @@
 """The answer, the findings, the metrics and what a careful reader would ask next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regscope.analysis.benchmark import BENCHMARK, MEAN_NAME, NAIVE_NAME
@@ -114,8 +114,13 @@ def metric_table(result: Result) -> Grid:
         "Metrics",
         header(["Model", "Required"] if judged else ["Model"], metrics),
         rows,
-        f"{scope(result)}. Ranges are 95% intervals.",
+        f"{scope(result)}. Small print is a 95% interval.{_parameters_note(result, metrics)}",
     )
+
+
+def _parameters_note(result: Result, metrics: Sequence[Metric]) -> str:
+    given = ((metric, result.spec.parameters.in_words(metric.parameters)) for metric in metrics)
+    return "".join(f" {metric.label} has {words}." for metric, words in given if words)
 
 
 def starred(result: Result, metric: Metric) -> list[str]:
@@ -244,7 +249,7 @@ def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
         rows = [[replace(cell, detail="") for cell in row] for row in table.rows]
         table = replace(table, rows=rows)
         table = table if result.spec.sections else narrowed(table, result, TO_CHOOSE_A_MODEL)
-        table = replace(table, caption=f"{scope(result)}.")
+        table = replace(table, caption=f"{scope(result)}.{_parameters_note(result, result.shown)}")
     if not audience.has_pages:  # where these are on the first
         findings = merged_findings(result)
         yield Bullets("Check before relying on these numbers", [f.text for f in findings if f.severity != "note"])

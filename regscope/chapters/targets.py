@@ -1,7 +1,8 @@
 """A line for each target, of which the review covers one."""
 
 from regscope.analysis.targets import TARGETS
-from regscope.chapters.blocks import Cell, Grid
+from regscope.chapters.blocks import Audience, Cell, Grid
+from regscope.chapters.breakdown_table import first_lines
 from regscope.chapters.cells import (
     count_cell,
     header,
@@ -12,6 +13,8 @@ from regscope.metrics.families.agreement import R2
 from regscope.metrics.families.sizes import MAE
 from regscope.metrics.scoring import ranking
 from regscope.study.result import Result
+
+MOST_TARGETS_ON_A_PAGE = 30
 
 
 def target_table(result: Result) -> Grid | None:
@@ -34,4 +37,10 @@ def _json(result: Result) -> Json:
     return {"targets": targets} if targets else {}
 
 
-BY_TARGET = Chapter("Summary", lambda result, _: [target_table(result)], _json, (TARGETS,))
+def _blocks(result: Result, audience: Audience) -> list[Grid]:
+    if (grid := target_table(result)) is None:
+        return []
+    return [first_lines(grid, MOST_TARGETS_ON_A_PAGE, "targets") if audience.has_pages else grid]
+
+
+BY_TARGET = Chapter("Summary", _blocks, _json, (TARGETS,))

@@ -64,6 +64,7 @@ def scenario_table(result: Result, models: Sequence[str], is_brief: bool = False
 
 def _blocks(result: Result, audience: Audience) -> Iterator[Block]:
     leader, models = result.reviewed, reviewed_first(result)[: audience.pick(1, 3, None)]
+    models = models[:1] if audience is Audience.BRIEF else models
     if audience is Audience.TERMINAL and not result.spec.sections:
         table = narrowed(scenario_table(result, models), result, TO_SHOW_OUTLIERS, least=5)
         title, caption = f"What outliers would do to {leader} (a stress test)", table.caption.partition(". ")[0] + "."

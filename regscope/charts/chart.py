@@ -9,7 +9,7 @@ from regscope.charts.legend import Legend
 from regscope.charts.pointer import PointerCanvas
 from regscope.figures.figure import Figure
 from regscope.figures.theme import Theme
-from regscope.qt.literal import OneLine, label, rich
+from regscope.qt.literal import OneLine, explain, label
 
 
 class Chart(QFrame):
@@ -53,7 +53,7 @@ class Chart(QFrame):
 
     def show_figure(self, figure: Figure, theme: Theme, keep_view: bool = False) -> None:
         self.title.setText(figure.title)
-        self.title.setToolTip(rich(figure.caption))
+        explain(self.title, figure.caption)
         palette = self.title.palette()
         palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.text))
         self.title.setPalette(palette)

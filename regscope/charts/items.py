@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from regscope.base.arrays import Floats, locate
 from regscope.charts.marks import Marks
-from regscope.figures.figure import Bars, BinnedCloud, Curve, Figure, Ribbon, Rule, Viewport, Whiskers
+from regscope.figures.density import at_the_edge
+from regscope.figures.figure import Bars, BinnedCloud, Cloud, Curve, Figure, Ribbon, Rule, Viewport, Whiskers
 from regscope.figures.theme import Theme, symbol_of
 
 # What is drawn over what.
@@ -94,8 +95,8 @@ def binned_items(binned: Sequence[BinnedCloud], figure: Figure, theme: Theme, sc
 
 
 def overrun_items(figure: Figure, view: Viewport, theme: Theme, scale: float) -> list[Any]:
-    """An arrowhead wherever an interval runs out of the view."""
-    items = []
+    """An arrowhead wherever an interval runs out of the view, or a flagged row lies beyond the full view."""
+    items = [mark for cloud in figure.clouds if cloud.emphasis for mark in _far_rows(cloud, figure, view, theme, scale)]
     for layer in figure.layers:
         if isinstance(layer, Whiskers):
             places, low, high = layer.y, layer.low, layer.high
@@ -116,6 +117,13 @@ def overrun_items(figure: Figure, view: Viewport, theme: Theme, scale: float) ->
                 colour = theme.colour(layer.ink)
                 items.append(Marks(figure.x.to_unit(x), figure.y.to_unit(y), side, ARROW_SIZE, colour, scale))
     return _stacked(EMPHASIS, *items)
+
+
+def _far_rows(cloud: Cloud, figure: Figure, view: Viewport, theme: Theme, scale: float) -> list[Any]:
+    shown, sides = at_the_edge(cloud, figure, view)
+    x, y, colour = figure.x.to_unit(shown.x), figure.y.to_unit(shown.y), theme.colour(cloud.ink)
+    marks = zip(("left", "down", "right", "up"), sides, strict=True)
+    return [Marks(x[far], y[far], side, 2 * ARROW_SIZE, colour, scale) for side, far in marks if far.any()]
 
 
 def _lone_flags(binned: Sequence[BinnedCloud], figure: Figure, theme: Theme, scale: float) -> list[Any]:

@@ -96,10 +96,11 @@ class PointerCanvas(Canvas):
             replace(f.cloud, x=f.cloud.x[f.points], y=f.cloud.y[f.points], rows=f.cloud.rows[f.points])
             for f in self.binned
         ]
-        found = density.nearest(drawn, *self._value_at(at), self.view)
-        if found is None:
+        drawn += [cloud for cloud in self.figure.clouds if cloud.emphasis]
+        shown = [density.at_the_edge(cloud, self.figure, self.view)[0] for cloud in drawn]
+        if (hit := density.nearest(shown, *self._value_at(at), self.view)) is None:
             return ""
-        cloud, index = found
+        cloud, index = next(cloud for cloud, same in zip(drawn, shown, strict=True) if same is hit[0]), hit[1]
         places = ((self.figure.x, cloud.x[index]), (self.figure.y, cloud.y[index]))
         row = int(cloud.rows[index])
         return "\n".join(
@@ -119,10 +120,11 @@ class PointerCanvas(Canvas):
                 low, high = box.x if figure.bands_along == "x" else box.y
                 bands = figure.bands[max(round(low), 0) : max(round(high) + 1, 0)]
                 return np.sort(np.concatenate([NO_ROWS, *bands]))
+            shown = [density.at_the_edge(cloud, figure, view)[0] for cloud in figure.clouds]
             if dragged:
-                return density.rows_within(figure.clouds, box)
-            found = density.nearest(figure.clouds, x1, y1, view)
-            return NO_ROWS if found is None else found[0].rows[found[1] : found[1] + 1].copy()
+                return density.rows_within(shown, box)
+            hit = density.nearest(shown, x1, y1, view)
+            return NO_ROWS if hit is None else hit[0].rows[hit[1] : hit[1] + 1].copy()
 
         def announce(rows: Ints) -> None:
             if figure is self.figure:

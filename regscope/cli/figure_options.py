@@ -14,6 +14,7 @@ CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
     "x_label": ("--x-label", {"metavar": "TEXT", "help": "the label of the horizontal axis"}),
     "y_label": ("--y-label", {"metavar": "TEXT", "help": "the label of the vertical axis"}),
     "scores": ("--figure-scores", {"action": "store_true", "help": "n and the main scores, on parity"}),
+    "flags": ("--figure-no-flags", {"action": "store_false", "help": "leave the outliers unmarked"}),
 }
 
 

@@ -37,6 +37,21 @@ def calibration_figure(result: Result, model: str) -> Figure:
     )
 
 
+def binned_errors(result: Result, model: str) -> Figure:
+    if len(bins := result[CALIBRATION_BINS][model]) < 2:
+        return Figure.blank("Residuals", TOO_FEW)
+    x, ink = _places(bins), ink_of(result, model)
+    y = _array(part.actual for part in bins) - x
+    low, high = (_array(part.interval and part.interval[end] for part in bins) - x for end in (0, 1))
+    layers: list[Layer] = [
+        Rule("horizontal", dashed=False),
+        Ribbon(x, low, high, ink, "95% interval", is_interval=True),
+        Curve(x, y, ink, "Mean error", marked=True),
+    ]
+    axes = Axis("Mean prediction", span_of(x)), Axis("Mean error (above 0: too low)", span_of(y, low, high, [0]))
+    return Figure("Residuals", *axes, layers, "In bins of the prediction, a good model stays near zero.")
+
+
 def spread_figure(result: Result, model: str) -> Figure:
     title, bins = "Spread of the errors at each prediction", result[CALIBRATION_BINS][model]
     if len(bins) < 2:

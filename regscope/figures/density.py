@@ -20,6 +20,7 @@ CELL_PIXELS = 2
 PATCH_CELLS = 4
 MOST_IN_A_SPARSE_PATCH = 3
 FAINTEST_SHADE = 70
+EDGE_PIXELS, MARK_PIXELS = 10, 4
 REACH_PIXELS = 8
 SELECTED = "text"
 
@@ -74,6 +75,17 @@ def bin_cloud(cloud: Cloud, view: Viewport) -> BinnedCloud:
     )
 
 
+def at_the_edge(cloud: Cloud, figure: Figure, view: Viewport) -> tuple[Cloud, list[Bools]]:
+    """Flagged rows beyond the full view are shown at its edge. The masks tell those left, below, right and above."""
+    if not cloud.emphasis:
+        return cloud, []
+    places, ends = np.array([cloud.x, cloud.y]), np.array([view.x, view.y])
+    full, inset = np.array([figure.x.span, figure.y.span]), np.diff(ends) / [[view.width], [view.height]] * EDGE_PIXELS
+    below, above = places < np.minimum(ends, full)[:, :1], places > np.maximum(ends, full)[:, 1:]
+    x, y = np.where((below | above).any(axis=0), np.clip(places, ends[:, :1] + inset, ends[:, 1:] - inset), places)
+    return replace(cloud, x=x, y=y), [*below, *above]
+
+
 def nearest(clouds: Sequence[Cloud], x: float, y: float, view: Viewport) -> tuple[Cloud, int] | None:
     """The row within reach of a click, as its cloud and its position there."""
     per_x, per_y = (view.x[1] - view.x[0]) / view.width, (view.y[1] - view.y[0]) / view.height
@@ -82,6 +94,7 @@ def nearest(clouds: Sequence[Cloud], x: float, y: float, view: Viewport) -> tupl
     for cloud in clouds:
         for near in () if cloud.strip else _inside(cloud, box):
             distances = np.hypot((cloud.x[near] - x) / per_x, (cloud.y[near] - y) / per_y)
+            distances -= MARK_PIXELS * cloud.emphasis  # a flag is drawn large, and on top
             if len(near) and distances.min() < best:
                 best, found = float(distances.min()), (cloud, int(near[distances.argmin()]))
     return found

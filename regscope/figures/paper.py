@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from regscope.base.errors import InputError
 from regscope.base.formatting import listing
-from regscope.figures.figure import Figure
+from regscope.figures.figure import Cloud, Figure
 
 FORMATS = {".svg": "SVG drawing", ".pdf": "PDF document", ".png": "PNG image"}
 CM_PER_UNIT = {"cm": 1.0, "mm": 0.1, "in": 2.54}
@@ -55,6 +55,16 @@ class Paper:
 
 def usual_size(figure: Figure) -> str:
     return "column" if figure.square else "page"
+
+
+def of_rows(figure: Figure, rows: str) -> Figure:
+    """It says which `rows` it is of, since it travels without the window."""
+    return replace(figure, title=f"{figure.title}, {rows}") if rows else figure
+
+
+def without_flags(figure: Figure) -> Figure:
+    layers = [layer for layer in figure.layers if not (isinstance(layer, Cloud) and layer.emphasis)]
+    return replace(figure, layers=layers, binned=[drawn for drawn in figure.binned if drawn.cloud in layers])
 
 
 def reworded(figure: Figure, title: str | None, x_label: str | None, y_label: str | None, scores: bool) -> Figure:

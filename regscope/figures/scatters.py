@@ -1,6 +1,7 @@
 """Figures with a point for every row."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from regscope.analysis.uncertainty.comparison import (
 )
 from regscope.base.arrays import Bools, Floats, Ints
 from regscope.base.formatting import brief
+from regscope.base.quantiles import PROBE_ROWS
+from regscope.data.plan import Use
 from regscope.figures.density import MOST_POINTS
-from regscope.figures.figure import Axis, Bars, Cloud, Curve, Figure, Layer, Ribbon, Rule, extent, span_of
+from regscope.figures.figure import Axis, Bars, Cloud, Curve, Figure, Layer, Ribbon, Rule, Span, extent, padded, span_of
 from regscope.figures.inks import ink_of
 from regscope.figures.placement import BY_PREDICTION, PREDICTED, Placement, default_place, placement, predicted_label
 from regscope.figures.ribbons import ribbons
@@ -27,6 +30,7 @@ from regscope.study.result import Result
 
 ERROR_LABEL = "Error (above 0: predicted too low)"
 LINE_STEPS = 200
+SQUASHED, ONE_IN, FEWEST_ROWS_TO_ZOOM = 0.2, 50, 20
 FEWEST_ROWS_AVERAGED = 80
 # In a smooth series, neighbours differ by less than this share of what any two rows do.
 SMOOTH_STEP = 0.75
@@ -36,13 +40,15 @@ SCENARIO_NAMES = ("baseline", *SIGNS)
 def actual_vs_predicted(result: Result, model: str) -> Figure:
     sample = result.cohort.whole[model]
     x, y = sample.predicted, sample.actuals.values
-    span = span_of(*_ends(sample))
+    span = _near_span(result, model, x, y) or span_of(*_ends(sample))
     layers: list[Layer] = [Rule("diagonal", label="Perfect"), *_rows(result, model, x, y)]
     caption = "Points above the diagonal were predicted too low."
     name = sample.actuals.name
     axes = Axis(predicted_label(model), span), Axis(name if "actual" in name.lower() else f"Actual {name}", span)
     scores = _score_lines(result, model)
-    return Figure("Actual against predicted", *axes, layers, caption, can_log=True, square=True, scores=scores)
+    return _noting_far_rows(
+        Figure("Actual against predicted", *axes, layers, caption, can_log=True, square=True, scores=scores)
+    )
 
 
 def prediction_line(result: Result, model: str, place: str = "") -> Figure:
@@ -61,9 +67,12 @@ def prediction_line(result: Result, model: str, place: str = "") -> Figure:
     )
     bands = [] if along.axis.names else _bands(result, sample, place, along)
     span = span_of(*_ends(sample), *(line.y for line in lines), *(end for b in bands for end in (b.low, b.high)))
+    span = _near_span(result, model, sample.predicted, actual.y) or span
     caption = f"The actuals, and what {model} predicts for them."
     layers = [actual, *predictions, *bands, *flagged]
-    return Figure("Prediction line", along.axis, Axis(sample.actuals.name, span), layers, caption, can_log=True)
+    return _noting_far_rows(
+        Figure("Prediction line", along.axis, Axis(sample.actuals.name, span), layers, caption, can_log=True)
+    )
 
 
 def residuals(result: Result, model: str, place: str = PREDICTED) -> Figure:
@@ -82,8 +91,12 @@ def residuals(result: Result, model: str, place: str = PREDICTED) -> Figure:
     if limits:
         caption += " Rows beyond the dashed lines are flagged."
         if flags is not None and flags.judged < len(sample):
-            caption = caption.replace("Rows beyond", "Held-out rows beyond")
-    return Figure("Residuals", along.axis, Axis(ERROR_LABEL, span_of(errors, [0])), layers, caption)
+            caption = caption.replace("Rows beyond", "Test rows beyond")
+    near = _near_span(result, model, errors)
+    across = replace(along.axis, span=(place == PREDICTED and _near_span(result, model, along.x)) or along.axis.span)
+    return _noting_far_rows(
+        Figure("Residuals", across, Axis(ERROR_LABEL, span_of(near or errors, [0])), layers, caption)
+    )
 
 
 def error_histogram(result: Result, model: str) -> Figure:
@@ -180,12 +193,39 @@ def _score_lines(result: Result, model: str) -> list[str]:
     """Of the scored rows, which are fewer than those drawn where some are for training."""
     cohort, scores = result.cohort, result.scores[model]
     count = f"n = {len(cohort.scored[model]):,}"
-    remarks = [("held out", cohort.held_out is not None), ("weighted", cohort.actuals.weight is not None)]
+    remarks = [("test rows", cohort.held_out is not None), ("weighted", cohort.actuals.weight is not None)]
     lines = [", ".join([count, *(remark for remark, holds in remarks if holds)])]
     for metric in dict.fromkeys([result.metric, *(METRICS[key] for key in ("rmse", "mae", "r2"))]):
         if metric.key in scores and (value := scores[metric.key].value) is not None:
             lines.append(f"{metric.label} = {metric.show(value)}")
     return lines
+
+
+def _near_span(result: Result, model: str, *arrays: Floats) -> Span | None:
+    """That of the unflagged rows, where a few flagged ones would squash them into a line."""
+    flagged = result[FLAGS][model].positions if result.has(FLAGS) else ()
+    if not 0 < len(flagged) <= max(1, len(arrays[0]) // ONE_IN) or len(arrays[0]) < FEWEST_ROWS_TO_ZOOM:
+        return None
+    probe = slice(None, None, len(arrays[0]) // PROBE_ROWS + 1)
+    (least, most), (low, high) = (
+        extent(values[flagged] for values in arrays),
+        extent(np.quantile(values[probe], [0.25, 0.75]) for values in arrays),
+    )
+    if (max(most, high) - min(least, low)) * SQUASHED < high - low:  # which spares most files a pass
+        return None
+    low, high = extent(np.delete(values, flagged) for values in arrays)
+    return padded(low, high) if 0 < high - low < SQUASHED * (max(most, high) - min(least, low)) else None
+
+
+def _noting_far_rows(figure: Figure) -> Figure:
+    """The chart marks them at its edge. The legend says how many there are."""
+    layers = list(figure.layers)
+    for at, cloud in enumerate(layers):
+        if isinstance(cloud, Cloud) and cloud.emphasis:
+            places = np.array([figure.x.to_unit(cloud.x), figure.y.to_unit(cloud.y)])
+            if far := np.count_nonzero(((places < 0) | (places > 1)).any(axis=0)):
+                layers[at] = replace(cloud, label=f"{cloud.label} ({far:,} off the chart)")
+    return replace(figure, layers=layers)
 
 
 def _ends(sample: Sample) -> list[Floats]:
@@ -195,16 +235,27 @@ def _ends(sample: Sample) -> list[Floats]:
     return [sample.actuals.values, sample.predicted]
 
 
+def _test_rows(result: Result) -> Bools | None:
+    """Where training rows are drawn too: those of a fit, or of a split whose parts are scored together."""
+    cohort, dataset = result.cohort, result.dataset
+    if cohort.held_out is not None or not dataset.roles.split or dataset.extent is None:
+        return cohort.held_out
+    codes, labels = dataset.labels(dataset.roles.split)
+    is_training = np.array([dataset.extent.parts.get(label) is Use.TRAINING for label in labels])[codes]
+    is_test = ~is_training[dataset.rows.searchsorted(cohort.whole_actuals.rows)]
+    return is_test if is_test.any() and not is_test.all() else None
+
+
 def _rows(result: Result, model: str, x: Floats, y: Floats) -> list[Cloud]:
     """Every kept row, then the flagged ones again. Training rows are grey beside the held-out ones."""
-    rows, held_out = result.cohort.whole_actuals.rows, result.cohort.held_out
+    rows, held_out = result.cohort.whole_actuals.rows, _test_rows(result)
     colour = ink_of(result, model)
     if held_out is None:
         clouds = [Cloud(x, y, rows, colour)]
     else:
         parts: list[tuple[Ints, Ink, str]] = [
             (np.flatnonzero(~held_out), "points", "Training"),
-            (np.flatnonzero(held_out), colour, "Held out"),
+            (np.flatnonzero(held_out), colour, "Test"),
         ]
         clouds = [Cloud(x[at], y[at], rows[at], part_ink, label) for at, part_ink, label in parts]
     return [*clouds, *_flagged(result, model, x, y.__getitem__)]
@@ -241,7 +292,7 @@ def _flagged(result: Result, model: str, x: Floats, height: Callable[[Ints], Flo
     if not result.has(FLAGS):
         return []
     flags = result[FLAGS][model]
-    sides = [(flags.above, "positive", "Far too low", "t1"), (~flags.above, "negative", "Far too high", "t")]
+    sides = [(flags.above, "positive", "Under-predicted", "t1"), (~flags.above, "negative", "Over-predicted", "t")]
     return [
         Cloud(x[at], height(at), flags.rows[side], ink, label, symbol, emphasis=True)
         for side, ink, label, symbol in sides

@@ -89,12 +89,14 @@ def interval_figure(result: Result, focus: str = "") -> Figure:
 def gap_figure(result: Result, focus: str = "") -> Figure:
     if (versus := result.get(VERSUS)) is not None and versus.gaps:
         ends = {name: (gap.value, gap.interval) for name, gap in versus.gaps.items()}
-        level = Rule("vertical", label="Level with the incumbent: an interval that crosses this is too close to call")
+        level = Rule(
+            "vertical", label="Level with the current model: an interval that crosses this is too close to call"
+        )
         label, caption = (
             f"{result.metric.label} better than {versus.model} by",
             "A positive gap favours the challenger.",
         )
-        return _forest(result, "Gap to the incumbent", label, ends, [level], caption, focus)
+        return _forest(result, "Gap to the current model", label, ends, [level], caption, focus)
     compared, title = result[COMPARISON], "Gap to the leader"
     if compared is None or not compared.gaps:
         return Figure.blank(title, f"A gap needs two models with a defined {result.metric.label}.")

@@ -15,6 +15,7 @@ from regscope.metrics.terms import Sums, Term
 
 Condition = Callable[[Sample], str | None]
 
+LARGE_NUMBERS = ((1e9, "B"), (1e6, "M"))  # from ten million, as eleven digits mean no more than four
 LISTED_ROWS = 20  # how many influential rows are shown, each with an exact value
 
 
@@ -94,6 +95,9 @@ class Metric:
             digits = 1 - math.floor(math.log10(1 - value))
         elif self.unit == "score" and value is not None and abs(value) < 1:
             return f"{round(value, 3) + 0.0:.3f}".replace("-", formatting.MINUS)
+        for size, letter in LARGE_NUMBERS:
+            if value is not None and size <= abs(value) < 1e12 and abs(value) >= 1e7:
+                return formatting.number(value / size, digits, signed=self.is_signed) + letter
         return formatting.number(value, digits, signed=self.is_signed)
 
     def change(self, before: Any, after: Any) -> Any:

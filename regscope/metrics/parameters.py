@@ -1,8 +1,10 @@
 """The settings of the on-request metrics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from regscope.base.errors import InputError
+from regscope.base.formatting import brief, listing
 from regscope.base.options import Range, check_ranges, number, option, whole
 
 
@@ -54,6 +56,19 @@ class Parameters:
     @property
     def has_costs(self) -> bool:
         return (self.cost_under, self.cost_over) != (1, 1)
+
+    def in_words(self, names: Iterable[str]) -> str:
+        """Those without which a score cannot be read, as in "tolerance 10%". Empty where there are none."""
+        tolerance = f"{brief(self.tolerance * 100)}%" if self.tolerance_is_share else brief(self.tolerance)
+        words = {
+            "quantile": f"quantile {brief(self.quantile)}",
+            "huber_delta": f"δ {brief(self.huber_delta)}",
+            "tweedie_power": f"power {brief(self.tweedie_power)}",
+            "tolerance": f"tolerance {tolerance}",
+            "cost_under": f"cost {brief(self.cost_under)} if too low",
+            "cost_over": f"{brief(self.cost_over)} if too high",
+        }
+        return listing(words[name] for name in names if name in words)
 
     def __post_init__(self) -> None:
         check_ranges(self)

@@ -59,6 +59,19 @@ METRICS = {
         ranges.CRPS,
     )
 }
+_TOPIC_KEYS = {
+    "The main ones": "mae mse rmse medae rmsle r2",
+    "Too high or too low": "mean_error percent_bias total_error",
+    "In percent": "wape accuracy mape mdape smape cv_rmse nrmse nmae within_tolerance",
+    "Against the usual change": "mase rmsse",
+    "Agreement and order": "adjusted_r2 explained_variance squared_correlation concordance kge spearman gini",
+    "Losses and costs": (
+        "max_error msle cost pinball huber tweedie poisson gamma d2_absolute_error d2_pinball d2_tweedie"
+    ),
+    "Ratio studies": "median_ratio cod prd prb",
+}
+TOPICS = {topic: [METRICS[key] for key in keys.split()] for topic, keys in _TOPIC_KEYS.items()}
+TOPICS["Ranges"] = [metric for metric in METRICS.values() if metric.tier == "range"]
 FOR_FORECASTS = (relative.WAPE.key, relative.PERCENT_BIAS.key)
 
 

@@ -10,10 +10,20 @@ from regscope.study.spec import Spec
 
 
 @dataclass(frozen=True)
+class Hint:
+    """One step of a story, with the page and the model that show it."""
+
+    page: str
+    text: str
+    model: str = ""
+
+
+@dataclass(frozen=True)
 class Example:
     name: str
     lesson: str
     spec: Callable[[], Spec]
+    hints: tuple[Hint, ...]
 
 
 def _inputs(name: str, columns: Mapping[str, Sequence[Any]]) -> Inputs:
@@ -63,7 +73,7 @@ def house_prices() -> Spec:
         "boosting": (0.93 * worth + 20 + random.normal(0, 13, count)).round(1).tolist(),
     }
     roles = Roles(actual="price", predicted=("forest", "linear", "boosting"), features=("area",))
-    return Spec(_inputs("House prices", columns), roles, by="district", predictors=(("", 3),))
+    return Spec(_inputs("House prices", columns), roles, predictors=(("", 3),))
 
 
 def insurance_claims() -> Spec:
@@ -118,10 +128,117 @@ def weekly_demand() -> Spec:
     return Spec(_inputs("Weekly demand", columns), roles, metric="mae", sum_to=("store", "week"))
 
 
+def delivery_times() -> Spec:
+    import numpy as np
+
+    random, count = np.random.RandomState(4), 800
+    distance = random.uniform(1, 20, count).round(1)
+    area = random.choice(3, count, p=[0.45, 0.35, 0.2])
+    eta = 12 + 2.2 * distance
+    # The ranges are as wide for every order, but trips in the country scatter far more.
+    minutes = eta + random.normal(0, np.where(area == 2, 8, 3.2), count)
+    columns = {
+        "order_id": [f"D{index + 1:04d}" for index in range(count)],
+        "area": [("city", "suburb", "country")[code] for code in area],
+        "distance": distance.tolist(),
+        "minutes": np.maximum(minutes, 3).round(1).tolist(),
+        "eta": eta.round(1).tolist(),
+        "eta_lo_90": (eta - 5.3).round(1).tolist(),
+        "eta_hi_90": (eta + 5.3).round(1).tolist(),
+    }
+    return Spec(_inputs("Delivery times", columns), Roles(actual="minutes", predicted=("eta",)))
+
+
+def new_month() -> Spec:
+    import numpy as np
+
+    random, items, months = np.random.RandomState(2), 80, 19
+    item, month = np.indices((items, months)).reshape(2, -1)
+    expected = random.lognormal(5.5, 0.6, items)[item] * (1 + 0.2 * np.sin(month / 12 * 2 * np.pi))
+    # In the last month, frozen goods sold far less than was planned.
+    slump = np.where((item % 4 == 1) & (month == months - 1), 0.65, 1)
+    columns = {
+        "sku": [f"K{code + 101}" for code in item],
+        "family": [("Dairy", "Frozen", "Snacks", "Drinks")[code % 4] for code in item],
+        "unit_price": random.uniform(1, 8, items).round(2)[item].tolist(),
+        "month": (np.datetime64("2024-01") + month).astype("datetime64[D]").tolist(),
+        "sales": (expected * slump * random.normal(1, 0.09, len(item))).round().astype(int).tolist(),
+        "forecast": (expected * random.normal(1, 0.03, items)[item]).round().astype(int).tolist(),
+    }
+    return Spec(
+        _inputs("A new month", columns), Roles(actual="sales", predicted=("forecast",)), metric="wape", latest=1
+    )
+
+
+def _story(name: str, lesson: str, spec: Callable[[], Spec], *hints: tuple[str, ...]) -> Example:
+    return Example(name, lesson, spec, tuple(Hint(*hint) for hint in hints))
+
+
 EXAMPLES = (
-    Example("House prices", "Three models, and a few rows that decide among them", house_prices),
-    Example("Three scenarios", "What outliers above and below do to each metric", three_scenarios),
-    Example("Salaries", "Two models with equal MAE and opposite totals", salaries),
-    Example("Insurance claims", "A model that looks good, but fails for some drivers", insurance_claims),
-    Example("Weekly demand", "A backtest whose best forecast is not the best for totals", weekly_demand),
+    _story(
+        "House prices",
+        "Three models, and a few rows that decide among them",
+        house_prices,
+        ("Overview", "forest leads on RMSE, but only just. Press Show those rows to see the houses that decide it."),
+        ("Outliers", "linear badly overprices three derelict houses. Without them, its RMSE is far lower.", "linear"),
+        ("Compare", "Set Rank by to MAE, which one large miss moves less, and linear takes the lead."),
+    ),
+    _story(
+        "Three scenarios",
+        "What outliers above and below do to each metric",
+        three_scenarios,
+        ("What if", "The same rows, with a few actuals moved up, and then down. Drag Size, and watch MSE outrun MAE."),
+        ("Metrics", "Choose MSE in the list: each error is squared, which is why one large miss counts so much."),
+    ),
+    _story(
+        "Salaries",
+        "Two models with equal MAE and opposite totals",
+        salaries,
+        ("Overview", "Both miss by 24 on average. But model_a is too low in total, and model_b is too high."),
+        (
+            "Metrics",
+            "model_b has one large miss, so its RMSE is higher. Change 4120 to 4020, and watch every metric.",
+            "model_b",
+        ),
+    ),
+    _story(
+        "Insurance claims",
+        "A model that looks good, but fails for some drivers",
+        insurance_claims,
+        ("Breakdown", "glm is the better model, yet it fails in two places. Press Only these to review one alone."),
+        (
+            "Overview",
+            "Any filter that you set stands above every page, and all scores follow it. Click it to take it off.",
+        ),
+    ),
+    _story(
+        "Weekly demand",
+        "A backtest whose best forecast is not the best for totals",
+        weekly_demand,
+        (
+            "Over time",
+            "planner is closer row by row, but its line drifts above the actuals. Choose a series on the left.",
+        ),
+        (
+            "Overview",
+            "That optimism adds up: on totals by store and week, ets is better. See why leads to the totals.",
+        ),
+    ),
+    _story(
+        "Delivery times",
+        "Ranges that promise 90%, and fail in the country",
+        delivery_times,
+        ("Ranges", "The ranges hold fewer orders than they promise. Set Coverage and width by to area."),
+        ("Breakdown", "Widening them all would be the wrong cure: only trips in the country scatter so much."),
+    ),
+    _story(
+        "A new month",
+        "What got worse, and which items cost most",
+        new_month,
+        ("Changes", "July is clearly worse, and one family explains it. Press Export… for the list of items."),
+        (
+            "Breakdown",
+            "Over all months, other items cost most. Break down by family, across month, for the whole picture.",
+        ),
+    ),
 )

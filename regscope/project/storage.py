@@ -48,7 +48,9 @@ class Project:
 
     def as_baseline(self, name: str) -> Baseline:
         """Only what a baseline needs: none of its notes travels on in another project."""
-        return Baseline(name, Spec(self.spec.inputs, self.spec.roles, exclusions=self.spec.exclusions), self.digests)
+        spec = self.spec
+        needed = Spec(spec.inputs, spec.roles, exclusions=spec.exclusions, requirements=spec.requirements)
+        return Baseline(name, needed, self.digests)
 
     def altered(self) -> list[str]:
         """The names of the sources that have changed since it was saved."""

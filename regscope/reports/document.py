@@ -1,13 +1,14 @@
 """The chapters as one document, which the web page, the PDF and the workbook each draw."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from regscope.base.formatting import counted, shortened
+from regscope.base.formatting import counted, harmless, shortened
 from regscope.base.progress import announce
 from regscope.base.version import VERSION
-from regscope.chapters.blocks import Audience, Cell, Facts, Grid, Plots
+from regscope.chapters.blocks import Audience, Bullets, Cell, Facts, Grid, Plots, Prose
 from regscope.chapters.contents import Section, sections
 from regscope.chapters.front_page import what_was_scored
 from regscope.chapters.headline import Headline, headline, reminder, scope
@@ -106,6 +107,22 @@ def compose(result: Result, audience: Audience) -> Report:
         signature=f"RegScope {VERSION}, {date.today().isoformat()}",
         reminder=reminder(result),
     )
+
+
+def outline(report: Report) -> str:
+    """The answer and the findings in full, and then what each chapter holds."""
+    lines = [report.title, "", report.headline.text]
+    for section in report.sections:
+        is_first = section is report.sections[0]
+        lines += ["", section.title.upper()]
+        for block in section.blocks:
+            if isinstance(block, Bullets):
+                lines += [f"• {item}" for item in block.items] if is_first else [f"• {block.title}"]
+            elif isinstance(block, Prose):
+                lines += [] if block.quiet else [f"• {textwrap.shorten(block.text, 110, placeholder='…')}"]
+            else:
+                lines.append("• Charts" if isinstance(block, Plots) else f"• Table: {block.title}")
+    return harmless("\n".join(lines))
 
 
 def row_groups(grid: Grid) -> list[list[Sequence[Cell]]]:

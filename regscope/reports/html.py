@@ -6,6 +6,7 @@ from typing import BinaryIO
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from regscope.base.bundled import resource
+from regscope.base.formatting import harmless
 from regscope.reports.document import PICTURE_ROW_WIDTH, Report, row_groups, table_caption
 
 
@@ -25,4 +26,4 @@ def write_html(report: Report, file: BinaryIO) -> None:
         base64=lambda drawing: b64encode(drawing).decode(),
         row_width=PICTURE_ROW_WIDTH,
     )
-    file.write(page.encode(errors="replace"))
+    file.write(harmless(page).encode(errors="replace"))

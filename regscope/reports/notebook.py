@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from regscope.base.formatting import harmless
 from regscope.chapters.blocks import Audience, Grid
 from regscope.chapters.cells import undefined_notes
 from regscope.chapters.contents import sections
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 def as_fragment(result: Result) -> str:
     """HTML to stand within another page, whose colours it takes."""
     short = ShortNames(result)
-    return (
+    return harmless(
         templates()
         .get_template("notebook.html")
         .render(

@@ -209,6 +209,8 @@ def _number_style(text: str) -> Style:
     """A format that shows a number as `text` does, so that the workbook reads like the other reports."""
     text = text.partition(" too ")[0]
     digits = text.removesuffix(" points").removesuffix("%")
+    if digits.endswith(("M", "B")):
+        return {"num_format": "#,##0"}
     if "e" in digits:
         return {"num_format": "0.000E+00"}
     decimals = len(digits.partition(".")[2])

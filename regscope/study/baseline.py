@@ -22,6 +22,7 @@ def with_earlier_files(spec: Spec, baseline: Baseline, today: Dataset) -> Spec:
         inputs=replace(inputs, lookups=inputs.lookups or spec.inputs.lookups),
         scope=replace(spec.scope, target=today.extent.scope.target),
         exclusions=tuple(dict.fromkeys((*baseline.spec.exclusions, *marked))),
+        requirements=spec.watched_requirements,
         baseline=None,
         candidate="",
     )

@@ -90,7 +90,7 @@ def _compute(stage: Stage[Any], result: Result) -> Any:
 
 def _scored(spec: Spec, cache: Cache) -> Result:
     metric = find_metric(spec.metric)
-    chosen = [spec.metric, *spec.also, *(parse_requirement(text).metric.key for text in spec.requirements)]
+    chosen = [spec.metric, *spec.also, *(parse_requirement(text).metric.key for text in spec.watched_requirements)]
     chosen += [COST.key] if spec.parameters.has_costs else []
     shown_metrics([*chosen, *spec.hidden_metrics])  # refuses an unknown one before any file is read
     whole = whole_of(spec, cache)

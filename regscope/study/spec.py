@@ -92,7 +92,7 @@ class Spec:
         keyword="require",
         repeated=True,
     )
-    by: str = option("", "Segments", "score segments of this column", "COL", names="columns")
+    by: str = option("", "Break down by", "score each value of this column", "COL", names="columns")
     across: str = option(
         "", "Across", "the columns of a two-way table whose rows are --by", "COL", names="columns", since=3
     )
@@ -114,7 +114,7 @@ class Spec:
         one_file=True,
         since=3,
     )
-    versus: str = option("", "Incumbent", "compare every model with this one", "MODEL", names="columns", since=2)
+    versus: str = option("", "Current model", "compare every model with this one", "MODEL", names="columns", since=2)
     candidate: str = option(
         "", "Candidate", "the model under review; status 1 if it is worse", "MODEL", names="columns", since=3
     )
@@ -201,6 +201,11 @@ class Spec:
         return Choices(self.inputs, self.roles, self.ranges, bool(self.fitting.methods), self.scope.common_rows)
 
     @property
+    def watched_requirements(self) -> tuple[str, ...]:
+        """Those whose flips are told: today's, or else the ones that the baseline was held to."""
+        return self.requirements or (self.baseline.spec.requirements if self.baseline else ())
+
+    @property
     def paths(self) -> list[Path | None]:
         """Those of every source, the baseline's included. None of them may be written to."""
         return [*self.inputs.paths, *(self.baseline.spec.inputs.paths if self.baseline else ())]
@@ -216,7 +221,7 @@ class Spec:
 
 @dataclass(frozen=True)
 class Baseline:
-    """An earlier review. Its files and its exclusions count; the settings are today's."""
+    """An earlier review. Its files, exclusions and requirements count; the other settings are today's."""
 
     name: str
     spec: Spec

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QUrl, Slot
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QUrl, Slot
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -26,7 +26,7 @@ from regscope.project.examples import Example
 from regscope.qt.literal import no_mnemonic
 from regscope.window import style
 from regscope.window.files.opening import Opening
-from regscope.window.files.recovery import Recovery, review_in
+from regscope.window.files.recovery import Recovery, discard, project_behind, review_in
 from regscope.window.files.saving import Saving
 from regscope.window.menus import EXPORTS, RECENT_MENU, Command, Menu, menus
 from regscope.window.state.document import Document
@@ -34,7 +34,7 @@ from regscope.window.state.session import Session
 from regscope.window.state.worker import Worker
 from regscope.window.welcome import Welcome
 from regscope.window.widgets import prompts
-from regscope.window.widgets.layouts import column, frame
+from regscope.window.widgets.layouts import button, column, frame, tab_stops
 from regscope.window.widgets.status import Activity, Banner
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(
             self.opening.choose_file,
             self.opening.choose_folder,
-            self.opening.paste,
+            self.opening.type_numbers,
             self.open_example,
             self.opening.open_path,
         )
@@ -70,6 +70,13 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.welcome)
         self.setCentralWidget(frame(column(self.banner, (self._stack, 1), spacing=0)))
+        self._written = Path()
+        self._open_written = button(
+            "Open it", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._written))), "link"
+        )
+        self.statusBar().addPermanentWidget(self._open_written)
+        self.statusBar().messageChanged.connect(self._open_written.hide)
+        self._open_written.hide()
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setFixedHeight(26)
@@ -112,7 +119,7 @@ class MainWindow(QMainWindow):
 
     def offer_recovery(self) -> None:
         for path in self.recovery.abandoned_copies()[:1]:
-            offers = {"Restore it": partial(self._recover, path), "Discard it": partial(path.unlink, missing_ok=True)}
+            offers = {"Restore it": partial(self._recover, path), "Discard it": partial(discard, path)}
             self.banner.say(f"RegScope closed before {review_in(path)} was saved.", offers, dismiss="Later")
 
     def is_settled(self) -> bool:
@@ -132,6 +139,17 @@ class MainWindow(QMainWindow):
         self.session.cancel()
 
     def export(self, suffix: str) -> None:
+        """A report's contents are chosen before its name."""
+        from regscope.window.files.report_dialog import ReportDialog
+
+        if suffix in (".pdf", ".html"):
+            dialog = ReportDialog(self, self.session, suffix)
+            dialog.accepted.connect(lambda: self._export_as(dialog.format.value))
+            dialog.open()
+        else:
+            self._export_as(suffix)
+
+    def _export_as(self, suffix: str) -> None:
         from regscope.window.files.exporting import Exporting
 
         stem = f"{Path(self.session.spec.inputs.main.name).stem} {'errors' if suffix == '.csv' else 'review'}"
@@ -140,7 +158,7 @@ class MainWindow(QMainWindow):
             self.banner.say(f"{path.name} is still being written. Export it again once that is done.")
         elif path is not None:
             self._exports.append(path)
-            Exporting(self.session, self.banner, path).ended.connect(partial(self._note_exported, path))
+            Exporting(self.session, path).ended.connect(partial(self._note_exported, path))
 
     def _note_exported(self, path: Path, written: bool) -> None:
         self._exports.remove(path)
@@ -187,6 +205,19 @@ class MainWindow(QMainWindow):
         from regscope.window.help import About
 
         About(self).open()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        stops, focused = (
+            [*tab_stops(self.centralWidget()), *tab_stops(self._open_written), *tab_stops(self.activity)],
+            self.focusWidget(),
+        )
+        at = next(
+            (at for at, stop in enumerate(stops) if focused and (stop is focused or stop.isAncestorOf(focused))), None
+        )
+        if stops:
+            stop = stops[0 if at is None else (at + (1 if forwards else -1)) % len(stops)]
+            stop.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
+        return bool(stops)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -241,7 +272,7 @@ class MainWindow(QMainWindow):
 
     def _recover(self, path: Path) -> None:
         if self.saving.may_leave():
-            self._recovered = (Document(unsaved=True), path)
+            self._recovered = (Document(project_behind(path), unsaved=True), path)
             try:
                 self.opening.open_project(path, self._recovered[0])
             except InputError as error:
@@ -294,8 +325,9 @@ class MainWindow(QMainWindow):
 
     @Slot(object)
     def _note_written(self, path: Path) -> None:
-        url = QUrl.fromLocalFile(str(path))
-        self.banner.say(f"{path.name} is saved.", {"Open it": lambda: QDesktopServices.openUrl(url)})
+        self._written = path
+        self.statusBar().showMessage(f"{path.name} is saved.")
+        self._open_written.show()
 
     @Slot(object)
     def _note_postponed(self, path: Path) -> None:

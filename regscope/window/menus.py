@@ -117,7 +117,7 @@ def menus(window: Commanded) -> tuple[Menu, ...]:
         Command("&Redo", partial(session.step, 1), Key.Redo, partial(session.can_step, 1)),
         None,
         Command("&Copy Table or Plot", window.copy, Key.Copy, is_open),
-        Command("&Paste Cells as New Data", opening.paste, Key.Paste),
+        Command("&Paste as New Data", opening.paste, Key.Paste),
         None,
         Command("&Filter…", lambda: window.workspace.scope.add_filter(), "Ctrl+F", is_steady),
         None,
@@ -126,6 +126,7 @@ def menus(window: Commanded) -> tuple[Menu, ...]:
         Command("Restore &All Rows", lambda: session.edit(exclusions=()), "", has_exclusions),
         Command("C&lear Selection", partial(session.select, None), "Esc", has_selection),
         None,
+        Command("Re&quirements…", lambda: window.workspace.edit_requirements(), "", is_steady),
         Command("&Notes…", lambda: window.workspace.edit_notes(), "", is_steady),
     )
     view = (
@@ -141,7 +142,7 @@ def menus(window: Commanded) -> tuple[Menu, ...]:
             is_open,
             lambda: is_open() and window.workspace.shows_rows,
         ),
-        Command("Le&dger of Rows…", lambda: window.workspace.show_ledger(), "", is_open),
+        Command("Rows Use&d and Left Out…", lambda: window.workspace.show_ledger(), "", is_open),
         Command("&Log Axes", window.toggle_log_axes, "Ctrl+L", is_open, lambda: session.log_axes),
         Menu(
             "&Theme",

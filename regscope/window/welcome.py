@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWi
 
 from regscope.base.formatting import shortened
 from regscope.project.examples import EXAMPLES, Example
-from regscope.qt.literal import label, rich
+from regscope.qt.literal import explain, label
 from regscope.window.widgets.layouts import STRETCH, button, column, empty, frame, row, scrolling
 
 MOST_RECENT_SHOWN = 4
-EXAMPLES_ACROSS = 3
+EXAMPLES_ACROSS = 4
 
 
 class Welcome(QWidget):
@@ -22,7 +22,7 @@ class Welcome(QWidget):
         self,
         choose_file: Callable[[], None],
         choose_folder: Callable[[], None],
-        paste: Callable[[], None],
+        type_numbers: Callable[[], None],
         open_example: Callable[[Example], None],
         open_path: Callable[[Path], None],
     ) -> None:
@@ -30,7 +30,11 @@ class Welcome(QWidget):
         self._open_path = open_path
         self._open_button = button("Open a file…", choose_file, "primary")
         buttons = row(
-            STRETCH, self._open_button, button("Open a folder…", choose_folder), button("Paste cells", paste), STRETCH
+            STRETCH,
+            self._open_button,
+            button("Open a folder…", choose_folder),
+            button("Type or paste numbers", type_numbers),
+            STRETCH,
         )
         drop = column(
             _centred(label("Drop a file of actuals and predictions here", "answer")),
@@ -41,7 +45,7 @@ class Welcome(QWidget):
             ),
             buttons,
             spacing=12,
-            margin=34,
+            margin=26,
         )
         self.examples = [_example_card(example, partial(open_example, example)) for example in EXAMPLES]
         cards = QGridLayout()
@@ -65,7 +69,7 @@ class Welcome(QWidget):
                 spacing=12,
             )
         )
-        content.setFixedWidth(700)
+        content.setFixedWidth(820)
         footer = _centred(label("Your data never leaves this computer, and your files are never changed.", "small"))
         page = frame(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, footer, margin=12))
         self.setLayout(column(scrolling(page)))
@@ -80,7 +84,7 @@ class Welcome(QWidget):
         self._recent_title.setVisible(bool(paths))
         for path in paths[:MOST_RECENT_SHOWN]:
             link = button(shortened(path.name, 70), partial(self._open_path, path), "link")
-            link.setToolTip(rich(str(path)))
+            explain(link, str(path))
             self._recent.addWidget(link)
 
 
@@ -92,6 +96,7 @@ def _centred(widget: QLabel) -> QLabel:
 def _example_card(example: Example, clicked: Callable[[], None]) -> QPushButton:
     card = button("", clicked)
     card.setAccessibleName(f"Example: {example.name}")
+    card.setAccessibleDescription(example.lesson)
     card.setLayout(
         column(label(example.name, "title"), label(example.lesson, "small", wrap=True), spacing=2, margin=12)
     )

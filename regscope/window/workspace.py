@@ -14,8 +14,8 @@ from regscope.window.pages.breakdown import BreakdownPage
 from regscope.window.pages.calibration import CalibrationPage
 from regscope.window.pages.changes import ChangesPage
 from regscope.window.pages.compare import ComparePage
-from regscope.window.pages.guide import GuidePage
 from regscope.window.pages.headline import badges
+from regscope.window.pages.metrics import MetricsPage
 from regscope.window.pages.outliers import OutliersPage
 from regscope.window.pages.over_time import OverTimePage
 from regscope.window.pages.overview import OverviewPage
@@ -28,6 +28,7 @@ from regscope.window.sidebar.data import DataPanel
 from regscope.window.sidebar.ledger import LedgerDialog
 from regscope.window.sidebar.page_list import PageList
 from regscope.window.state.session import PREPARE, Session
+from regscope.window.story import StoryBar
 from regscope.window.widgets.controls import Picker, named
 from regscope.window.widgets.layouts import STRETCH, button, column, frame, labelled, row
 from regscope.window.widgets.plot import Plot
@@ -43,7 +44,7 @@ PAGES: dict[str, type[Page]] = {
     "Over time": OverTimePage,
     "Changes": ChangesPage,
     "Ranges": RangesPage,
-    "Metrics": GuidePage,
+    "Metrics": MetricsPage,
 }
 
 
@@ -55,6 +56,7 @@ class Workspace(QWidget):
         self._session = session
         self._prepared: Dataset | None = None
         self._wanted = ""  # a page that is to be shown as soon as it applies
+        self._insisted = ""  # a page that is listed although it has nothing to say yet
         self.pages: dict[str, Page] = {}
         self.model = Picker("Model", session.set_focus, 17, "The model that single-model plots and tables show")
         self.main_metric = Picker(
@@ -66,19 +68,23 @@ class Workspace(QWidget):
         self._filter = button("Filter", lambda: self.scope.add_filter())
         columns = button("Columns", lambda: session.columns_wanted.emit("Roles"))
         columns.setToolTip("How the data is read: its files, and the role of each column")
-        tools = [button("Open", open_file), columns, self._filter, button("Export report", export), STRETCH]
+        opener = button("Open", open_file)
+        opener.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it has the usual keys
+        tools = [opener, columns, self._filter, button("Export report", export), STRETCH]
         bar = row(*tools, self._model_choice, *labelled(self.main_metric), button("Rows", self.toggle_rows), spacing=6)
         bar.setContentsMargins(10, 4, 10, 5)
         self.page_list = PageList(session, PAGES)
         self.data = DataPanel(session, self.show_ledger)
         self.scope, self.caveat = ScopeBar(session), label(role="caveat", wrap=True)
-        self._stack = QStackedWidget()
+        self._stack, self.story = QStackedWidget(), StoryBar(session)
         self.rows = RowsPanel(session, self.toggle_rows)
         self.rows.hide()
         heading = column(self.scope, self.caveat, spacing=5)
         heading.setContentsMargins(10, 0, 10, 0)
         side = frame(column(self.page_list, frame(column(), "rule"), (self.data, 1), spacing=0), "side")
-        self._down = _splitter(Qt.Orientation.Vertical, frame(column(heading, (self._stack, 1), spacing=0)), self.rows)
+        self._down = _splitter(
+            Qt.Orientation.Vertical, frame(column(self.story, heading, (self._stack, 1), spacing=0)), self.rows
+        )
         self._across = _splitter(Qt.Orientation.Horizontal, side, self._down)
         self._across.setStretchFactor(1, 1)
         self._down.setStretchFactor(0, 1)
@@ -92,6 +98,7 @@ class Workspace(QWidget):
         session.changed.connect(self._refresh)
         session.opened.connect(self._start_over)
         session.page_wanted.connect(self.show_page)
+        session.metric_wanted.connect(self._explain_metric)
         session.selection_changed.connect(self._reveal_rows)
         self._turn_page()
         self._refresh()
@@ -112,9 +119,16 @@ class Workspace(QWidget):
     @Slot(str)
     def show_page(self, name: str) -> None:
         result = self._session.result
-        self._wanted = name * (result is not None and not PAGES[name].applies(result))
+        self._wanted = name * (result is not None and not PAGES[name].applies(result) and name != self._insisted)
         if not self._wanted:
             self.page_list.setCurrentRow(list(PAGES).index(name))
+
+    def edit_requirements(self) -> None:
+        self._insisted = "Compare"
+        self._refresh()
+        self.show_page("Compare")
+        assert isinstance(self.page, ComparePage)
+        self.page.required.setFocus()
 
     def toggle_rows(self) -> None:
         self.rows.setVisible(not self.shows_rows)
@@ -152,10 +166,19 @@ class Workspace(QWidget):
         self._stack.setCurrentWidget(self.pages[name])
         self._show_caveat()
 
+    @Slot(str)
+    def _explain_metric(self, key: str) -> None:
+        self.show_page("Metrics")
+        assert isinstance(self.page, MetricsPage)
+        self.page.choose(key)
+
     @Slot()
     def _start_over(self) -> None:
         self.rows.hide()
-        self.show_page("Overview")
+        document = self._session.document
+        self._insisted = ""
+        self.show_page(document.first_page if document else "Overview")
+        self.page_list.setFocus()
         for area in self.findChildren(QScrollArea):
             area.verticalScrollBar().setValue(0)
 
@@ -181,8 +204,8 @@ class Workspace(QWidget):
                 self._session.worker.submit(PREPARE, partial(_hash_sources, dataset), lambda _: None)
 
     def _list_pages(self, result: Result) -> None:
-        applies = {name: kind.applies(result) for name, kind in PAGES.items()}
-        if applies.get(self._wanted) or not type(self.page).applies(result):
+        applies = {name: kind.applies(result) or name == self._insisted for name, kind in PAGES.items()}
+        if applies.get(self._wanted) or not applies[list(PAGES)[self.page_list.currentRow()]]:
             self.show_page(self._wanted if applies.get(self._wanted) else "Overview")
         self._wanted *= self._session.is_computing
         self.page_list.show_pages(applies, badges(result))

@@ -92,14 +92,14 @@ def test_a_large_lean_that_few_series_leave_uncertain_is_called_that():
     actual = sizes * np.random.default_rng(0).normal(1, 0.05, 100)
     data = pd.DataFrame({"sku": np.repeat(list("abcde"), 20), "actual": actual, "pred": sizes * 1.22})
     headline = reviewed(data)[0]["headline"]
-    assert "large but uncertain lean" in headline
+    assert "large but uncertain bias" in headline
     assert f"too high, {(data.pred - actual).sum() / actual.sum():.0%} of the actuals" in headline
 
 
 def test_a_clear_lean_is_also_given_as_a_share():
     data = frame()
     assert (
-        "leans too high by 19.9, 20% of the actuals"
+        "tends to predict too high, by 19.9, 20% of the actuals"
         in reviewed(data.assign(pred=data.actual.mean() + 19.9 + data.pred - data.pred.mean()))[0]["headline"]
     )
 

@@ -5,6 +5,7 @@ from scipy import stats
 
 import regscope
 from regscope.base.errors import InputError
+from regscope.chapters.requirements import passes_the_review
 from tests.panels import demand, wape
 
 
@@ -52,6 +53,35 @@ def test_a_change_of_mix_is_told_from_a_change_of_error():
         "gone": [["region=West"]],
     }
     assert mixed.to_dict()["changes"]["weak_spots"] == {"new": [], "gone": []}
+
+
+def with_a_rival(frame):
+    return frame.assign(pred_rival=frame.actual + np.random.default_rng(len(frame)).normal(0, 12, len(frame)))
+
+
+def test_a_leader_that_declines_is_told_of_with_the_requirement_that_it_was_held_to(tmp_path):
+    with_a_rival(loans(0)).to_csv(tmp_path / "q1.csv", index=False)
+    regscope.review(tmp_path / "q1.csv", require="mdape<=4%").report(tmp_path / "q1.regscope")
+    review = regscope.review(with_a_rival(loans(1, start=5_000, scatter=3)), baseline=tmp_path / "q1.regscope")
+    assert review.result.leader == "pred_rival" and review.headline.startswith("pred is clearly worse now")
+    assert {"requirement": "MdAPE ≤ 4%", "model": "pred", "passes": False} in review.to_dict()["changes"]["flipped"]
+    assert "where region is West" in " ".join(str(review).split())
+
+
+def test_a_change_is_not_called_widespread_where_the_baseline_lacks_the_column():
+    now, before = (
+        frame.assign(channel=["web", "shop"] * 750) for frame in (loans(1, 1_500, 5_000, scatter=3), loans(0))
+    )
+    told = " ".join(str(regscope.review(now, baseline=before.rename(columns={"region": "area"}))).split())
+    assert "No column that both files have shows a cause. The baseline has no region." in told
+
+
+def test_a_good_past_does_not_pass_new_rows_that_fail():
+    before, new = loans(0, 6_000), loans(1, start=9_000, scatter=3)
+    whole = pd.concat([before, new])
+    assert (whole.actual - whole.pred).abs().mean() < 10 < (new.actual - new.pred).abs().mean()
+    assert passes_the_review(regscope.review(whole, require="mae<=10").result)
+    assert not passes_the_review(regscope.review(whole, require="mae<=10", baseline=before).result)
 
 
 def test_the_interval_of_two_samples_is_near_welchs():

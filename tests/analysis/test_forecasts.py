@@ -83,7 +83,7 @@ def test_the_example_changes_its_leader_on_totals_and_drifts():
     result = run(weekly_demand())
     texts = {own.code: own.text for own in result.findings}
     assert result.leader == "planner" and "the leader changes: ets" in texts["totals_leader"]
-    assert texts["drift"].startswith("The lean of planner drifts")
+    assert texts["drift"].startswith("The bias of planner drifts")
 
 
 def one_series(errors):

@@ -35,7 +35,7 @@ def test_the_gate_judges_the_candidate_against_the_incumbent(tmp_path, size, mar
     review = regscope.review(frame, candidate="pred_new", versus="pred_old", margin=margin).to_dict()
     gap = review["versus"]["gaps"]["pred_new"]
     assert (gap["standing"], gap["share"]) == (standing, pytest.approx(1 - size))
-    assert review["headline"].startswith("pred_new ") and "incumbent pred_old" in review["headline"].split(". ")[0]
+    assert review["headline"].startswith("pred_new ") and "current model pred_old" in review["headline"].split(". ")[0]
     frame.to_csv(file := tmp_path / "in.csv", index=False)
     assert (
         main(["score", str(file), "--candidate", "pred_new", "--versus", "pred_old", "--margin", f"{margin}%"])
@@ -67,7 +67,7 @@ def test_a_lead_is_set_against_the_margin(size, matters):
         ({"cost_under": -2}, "Cost if too low"),
         ({"cost_over": float("nan")}, "Cost if too high"),
         ({"candidate": "glm"}, "no model called 'glm'"),
-        ({"candidate": "pred_a", "versus": "pred_a"}, "both the candidate and the incumbent"),
+        ({"candidate": "pred_a", "versus": "pred_a"}, "both the candidate and the current model"),
         ({"require": "mae<1 in every town"}, "town"),
     ],
 )

@@ -26,7 +26,7 @@ def long(count=200):
 def test_too_close_names_the_deciding_rows():
     found = headline(reviewed(ONE_ROW_DECIDES, ANSWER_STAGES))
     assert found.answer == "a has the lowest RMSE (3.00 against 7.96 for b), but it is too close to call."
-    assert (found.support, found.rows.tolist()) == ("Removing 1 of the 10 rows erases that lead.", [10])
+    assert (found.support, found.rows.tolist()) == ("Removing 1 of the 10 rows erases that lead: row 10.", [10])
 
 
 def test_an_exclusion_is_always_confessed():
@@ -50,7 +50,7 @@ def test_close_values_get_the_digits_that_tell_them_apart():
 
 def test_one_model_is_told_by_size_lean_and_outliers():
     y, noise = long()
-    assert "it leans too low by 2" in said({"y": y, "a": y - 2 + noise - noise.mean()})
+    assert "it tends to predict too low, by 2" in said({"y": y, "a": y - 2 + noise - noise.mean()})
     noise[7] = 30
     text = said({"y": y, "a": y + noise})
     assert "with no clear lean" in text

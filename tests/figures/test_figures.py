@@ -38,7 +38,7 @@ def test_the_prediction_line_marks_a_flagged_row_where_it_stands_out():
     actual[10], predicted[20] = 900, 5_000
     figure = scatters.prediction_line(result_of(actual, predicted), "p")
     marks = {cloud.label: cloud.y.tolist() for cloud in figure.clouds if cloud.emphasis}
-    assert marks == {"Far too low": [900], "Far too high": [5_000]}
+    assert marks == {"Under-predicted (1 off the chart)": [900], "Over-predicted (1 off the chart)": [5_000]}
 
 
 def test_the_histogram_counts_every_row(result):

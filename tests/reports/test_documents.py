@@ -11,7 +11,7 @@ from regscope.analysis.breakdown.stages import SEGMENTS
 from regscope.analysis.outliers.settings import WhatIf
 from regscope.base.errors import InputError
 from regscope.base.progress import Cancelled, Job
-from regscope.chapters.cells import row_ranges
+from regscope.chapters.cells import lean_words, row_ranges
 from regscope.chapters.headline import headline
 from regscope.chapters.summary import remarks
 from regscope.data.source import Inputs, Roles, Source
@@ -41,7 +41,7 @@ each_document = pytest.mark.parametrize("name", ["r.html", "r.pdf", "r.xlsx"])
 def houses():
     exclusions = (Exclusion((43, 235), "Derelict"), Exclusion((7, 8, 9)))
     spec = replace(house_prices(), exclusions=exclusions, notes="In thousands.", requirements=("mae<=14",))
-    return run(replace(spec, sections=("all",)))
+    return run(replace(spec, by="district", sections=("all",)))
 
 
 @each_document
@@ -51,7 +51,7 @@ def test_a_report_holds_the_whole_review(houses, tmp_path, name):
     expected = [
         *(said.answer, said.support, said.caveat, *remarks(houses)),
         *("In thousands.", "Derelict", "43, 235", "7–9", "Before and after the exclusions", "MAE ≤ 14"),
-        *("Ranking by RMSE", "Flagged rows", "Metrics in each scenario", "RMSE by district", "Ledger of rows"),
+        *("Ranking by RMSE", "Flagged rows", "Metrics in each scenario", "RMSE by district", "Rows used and left out"),
         *("RMSLE is undefined: price, once moved", "3.5 robust deviations", digest, f"RegScope {__version__}"),
     ]
     assert [text for text in expected if text not in words] == []
@@ -63,7 +63,8 @@ def test_pages_show_the_numbers_of_the_json(houses, tmp_path, name):
     words = words_of(exported(houses, tmp_path / name))
     for found in as_json(houses)["models"].values():
         for metric in houses.shown:
-            assert metric.show(found["metrics"][metric.key]) in words
+            value = found["metrics"][metric.key]
+            assert (lean_words(metric, value) if metric.is_signed else metric.show(value)) in words
             assert " to ".join(metric.show(end, 3) for end in found["intervals"][metric.key]) in words
 
 
@@ -136,7 +137,7 @@ def test_three_rows_with_undefined_metrics_say_why(tmp_path, name):
 def test_fits_show_their_coefficients_and_both_scores(tmp_path, name):
     result = run(replace(three_scenarios(), fitting=Fitting(("ols", "huber"))))
     words = words_of(exported(result, tmp_path / name))
-    assert all(text in words for text in ("Intercept", "ols on training rows", "25 of 100 rows held out; seed 0"))
+    assert all(text in words for text in ("Intercept", "ols on training rows", "25 of 100 rows are kept for testing; seed 0"))
 
 
 def test_a_share_is_a_fraction_shown_as_a_percentage(tmp_path):
@@ -187,9 +188,9 @@ def test_a_correction_is_told_of_whatever_the_case_of_its_name(tmp_path, name):
 
 
 def test_the_settings_list_every_option_that_is_not_at_its_default(tmp_path):
-    spec = replace(house_prices(), what_if=WhatIf(factor=4), independent=True, sections=("all",))
+    spec = replace(house_prices(), what_if=WhatIf(factor=4), independent=True, by="district", sections=("all",))
     words = words_of(exported(run(spec), tmp_path / "r.html"))
-    assert all(text in words for text in ("Scenario factor 4", "Rows are independent Yes", "Segments district"))
+    assert all(text in words for text in ("Scenario factor 4", "Rows are independent Yes", "Break down by district"))
     assert "Seed" not in words
 
 

@@ -61,8 +61,8 @@ def report(frame, path, **options):
 )
 def test_the_default_pdf_of_three_models_has_at_most_five_pages(tmp_path, frame, own):
     pages = pdf_pages(report(frame(), tmp_path / "r.pdf", require="mae<=9", reviewer="Ada", decision="Keep it"))
-    assert len(pages) <= 5
     words = " ".join(pages)
+    assert len(pages) <= 5 + ("calibration slope" in pages[0])  # a finding brings its chapter
     assert all(text in words for text in ("Metrics in each scenario", "Baseline", "Positive", "Negative", own))
     assert all(text in pages[0] for text in ("data.csv", "Findings", "best RMSE first", "Ada", "Keep it", *MODELS))
     assert pages[1].startswith(("More on the scores", "Summary, continued"))
@@ -96,8 +96,9 @@ def test_no_choice_hides_exclusions_corrections_or_the_hash(tmp_path, name, sect
     words = words_of(report(plain(), tmp_path / name, section=section, exclude=[7, 8], correct="linear=times-100"))
     digest = hashlib.sha256((tmp_path / "data.csv").read_bytes()).hexdigest()
     assert all(text in words for text in (digest, "2 rows are excluded", "7–8", "The predictions of linear are"))
+    with_evidence = ["weak-spots", section]  # page 1 tells of the North
     words = words.replace("Ranges are 95% intervals", "")
-    assert [key for key, title in TITLES.items() if title in words] == [key for key in TITLES if key == section]
+    assert [key for key, title in TITLES.items() if title in words] == ([] if section == "none" else with_evidence)
 
 
 def test_the_choice_is_kept_in_a_project(tmp_path):

@@ -32,7 +32,7 @@ def test_a_scope_gives_the_numbers_of_its_rows_alone(more):
     for name, model in alone["models"].items():
         # The naive forecast knows the actuals of rows outside the scope.
         for segment in (*model.get("segments", {}).values(), *found["models"][name].get("segments", {}).values()):
-            segment.pop("benchmark", None)
+            segment.pop("benchmark", None), segment.pop("in_a_row", None)
         for key in ("metrics", "intervals", "scenarios", "without_outliers", "segments"):
             assert found["models"][name].get(key) == model.get(key)
     rows = found["rows"]

@@ -49,7 +49,7 @@ def test_from_an_odd_dot_to_a_report_whose_numbers_agree(app, new_window, answer
         answers.append(tmp_path / f"out.{suffix}")
         again.command(name)
         if suffix in ("html", "pdf"):
-            again.press("Export", again.dialog)
+            again.press("Export…", again.dialog)
         assert again.message == f"out.{suffix} is saved."
 
     command = [sys.executable, "-m", "regscope", "score", project, "--format", "json"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from regscope.analysis.breakdown.segments import Tally
 from regscope.analysis.cohort import Cohort
-from regscope.analysis.stage import Scoring, Stage
+from regscope.analysis.stage import Stage
 from regscope.base.arrays import Floats
 from regscope.data.forecast.steps import DAY
 from regscope.data.forecast.timeline import Timeline
@@ -70,13 +70,13 @@ def _periods(timeline: Timeline, clock: Floats) -> tuple[str, Floats]:
     return "period", (low + np.minimum((times - low) // width, min(most, 24) - 1) * width)[codes]
 
 
-def _horizons(scoring: Scoring) -> list[float]:
+def horizons_of(cohort: Cohort) -> list[float]:
     """Those that the scores pool, in steps."""
-    timeline = scoring.cohort.dataset.forecast
+    timeline = cohort.dataset.forecast
     if timeline is None or timeline.ahead is None:
         return []
-    distinct = distinct_values(scoring.cohort.scored_of_whole(timeline.ahead))[1]
+    distinct = distinct_values(cohort.scored_of_whole(timeline.ahead))[1]
     return sorted(distinct[np.isfinite(distinct)].tolist())
 
 
-HORIZONS = Stage("Listing the horizons", _horizons)
+HORIZONS = Stage("Listing the horizons", lambda scoring: horizons_of(scoring.cohort))

@@ -15,6 +15,7 @@ from regscope.analysis.changes.movers import Movers, movers
 from regscope.analysis.changes.sides import Earlier, Sides, baseline_sides, latest_sides, usual_latest
 from regscope.analysis.changes.spots import spots_only_in
 from regscope.analysis.changes.verdicts import Change, Flip, flips, model_changes
+from regscope.analysis.cohort import model_called
 from regscope.analysis.requirements import Judgement
 from regscope.analysis.stage import Scoring, Stage
 from regscope.analysis.weak_spots.measure import Spot
@@ -33,6 +34,8 @@ class Changes:
     sides: Sides
     metric: Metric
     models: Mapping[str, Change]
+    subject: str  # the model that there is most to tell of
+    former_leader: str  # empty if it still leads
     model: str  # the one whose movers and weak spots these are
     movers: Movers | None
     flips: Sequence[Flip]
@@ -47,20 +50,27 @@ def changes_of(
     metric: Metric,
     focus: str | None,
     by: str,
-    requirements: tuple[str, ...],
+    watched_requirements: tuple[str, ...],
+    steps: tuple[str, ...],
     independent: bool,
 ) -> Changes:
     metric = MEAN_ERROR if metric is TOTAL_ERROR else metric  # a total grows with the number of rows
-    model = next(name for name in (focus, scoring.reviewed(metric), *scoring.ranked(metric)) if name in sides.models)
-    assert model is not None
-    now, before = sides.now, sides.before
+    now, before, changes = sides.now, sides.before, model_changes(sides, metric, independent)
+    leader, former_leader = (next(filter(changes.__contains__, side.ranked(metric))) for side in (now, before))
+    # A model that gets worse loses the lead, and must not drop out of the story for that.
+    in_use = [model_called(name, sides.models) for name in (*steps[-1:], former_leader)]
+    declined = [name for name in in_use if name and changes[name].verdict == "worse"]
+    subject = next(filter(changes.__contains__, (scoring.candidate, *declined, *scoring.ranked(metric))))
+    model = focus if focus and focus in changes else subject
     return Changes(
         sides,
         metric,
-        model_changes(sides, metric, independent),
+        changes,
+        subject,
+        former_leader * (former_leader != leader),
         model,
         movers(sides, model, metric, _divisions(now, by)),
-        list(flips(sides, requirements)),
+        list(flips(sides, watched_requirements)),
         list(spots_only_in(now, before, model, metric, independent)),
         list(spots_only_in(before, now, model, metric, independent)),
         [name for name in now.cohort.dataset.guessable_columns if _is_lacking(name, now, before)],
@@ -129,7 +139,10 @@ def cause_sentence(changes: Changes) -> str:
         return ""
     measure, column = moved.measure, moved.division.column
     if not moved.causes:
-        return f"No segment of {column} or of any other column stands out as the cause: the change is spread widely."
+        if changes.lacking:
+            lacking = listing(changes.lacking, 4, "or")
+            return f"No column that both files have shows a cause. The baseline has no {lacking}."
+        return f"No one segment of {column} or of any other column explains most of the change."
     share = "All" if moved.explained > 0.995 else percent(moved.explained)
     what = f"{share} of the change in the {measure.name} of {changes.model}"
     labels = [moved.division.label(code) for code in moved.causes]
@@ -168,10 +181,20 @@ def _findings(changes: Changes | None) -> Iterator[Finding]:
     told += [("weak_spot_new", f"A new weak spot: {spot.sentence}", 61, True) for spot in changes.new_spots[:1]]
     for code, text, weight, is_bad in told:
         if text:
-            yield Finding(code, text, model, None, weight, "check" if is_bad else "note", "Changes", "changes")
+            # Of no one model, so that it is told even where another model leads.
+            yield Finding(
+                code,
+                text,
+                "" if changes.former_leader else model,
+                None,
+                weight,
+                "check" if is_bad else "note",
+                "Changes",
+                "changes",
+            )
 
 
-SETTINGS = ("metric", "by", "requirements", "independent")
+SETTINGS = ("metric", "by", "watched_requirements", "steps", "independent")
 CHANGES = Stage("Comparing now with before", _asked, ("earlier", "latest", *SETTINGS), findings=_findings)
 # The window follows the model on show, and compares the latest period of forecasts unasked.
 SHOWN_CHANGES = Stage("Comparing the latest period", _shown, ("focus", *SETTINGS), (CHANGES,))

@@ -157,7 +157,7 @@ def drift_sentence(model: str, drift: Drift, column: str) -> str:
             f"and {brief(drift.late)} in the last."
         )
     early, late = (f"{brief(abs(own), 2)} too {'low' if own > 0 else 'high'}" for own in (drift.early, drift.late))
-    return f"The lean of {model} drifts {when}: {early} in the first third, and {late} in the last."
+    return f"The bias of {model} drifts {when}: {early} in the first third, and {late} in the last."
 
 
 def _findings(found: Drifts | None) -> Iterator[Finding]:

@@ -57,14 +57,14 @@ def against_incumbent(scoring: Scoring, estimates: Estimates, metric: Metric, ve
 def _versus(scoring: Scoring, estimates: Estimates, metric: Metric, versus: str) -> Versus | None:
     # With a candidate, this is a gate, and an incumbent that is not ranked must not let it through.
     if scoring.candidate and chosen_model(scoring.cohort, versus, "to compare with") == scoring.candidate:
-        raise InputError(f"{scoring.candidate} cannot be both the candidate and the incumbent.")
+        raise InputError(f"{scoring.candidate} cannot be both the candidate and the current model.")
     return against_incumbent(scoring, estimates, metric, versus)
 
 
 def _findings(found: Versus | None) -> Iterator[Finding]:
     if found is not None and not found.is_scored:
-        text = f"The incumbent {found.model} is not among the ranked models, so nothing is compared with it."
+        text = f"The current model {found.model} is not among the ranked models, so nothing is compared with it."
         yield Finding("incumbent_not_scored", text)
 
 
-VERSUS = Stage("Comparing with the incumbent", _versus, ("metric", "versus"), (ESTIMATES,), _findings)
+VERSUS = Stage("Comparing with the current model", _versus, ("metric", "versus"), (ESTIMATES,), _findings)

@@ -22,7 +22,7 @@ FOOTER = TOP + HEIGHT + 160
 SHORT_BLOCK = 0.36 * HEIGHT
 BLOCK_GAP, PICTURE_GAP = 130, 90
 LABEL_WIDTH = 450
-LEAST_CHART_SCALE = 0.6
+LEAST_CHART_SCALE, LEAST_PAGE_SCALE = 0.6, 0.6  # below the latter it could not be read, and runs on
 
 
 def write_pdf(report: Report, file: BinaryIO) -> None:
@@ -66,15 +66,18 @@ class Setter:
         self._quiet = Face(Type(76, palette.QUIET))
 
     def front_page(self) -> list[Strip]:
-        """Its chart shrinks, within reason, to leave room for the rest."""
+        """Always one page: its chart shrinks first, within reason, and then everything does."""
         blocks, opening = self._report.sections[0].blocks, self._opening()
         parts = [self._block(block) for block in blocks]
         excess = height_of(opening) + sum(BLOCK_GAP + height_of(part) for part in parts) - HEIGHT + 1
         strips = opening
         for block, part in zip(blocks, parts, strict=True):
-            shrinks = isinstance(block, Plots) and part and 0 < excess < (1 - LEAST_CHART_SCALE) * part[0].height
-            strips += [gap(BLOCK_GAP), *([_lowered(part[0], excess), *part[1:]] if shrinks else part)]
-        return strips
+            if isinstance(block, Plots) and part and excess > 0:
+                part = [_lowered(part[0], min(excess, (1 - LEAST_CHART_SCALE) * part[0].height)), *part[1:]]
+            strips += [gap(BLOCK_GAP), *part]
+        if (scale := (HEIGHT - 1) / height_of(strips)) >= 1 or scale < LEAST_PAGE_SCALE:
+            return strips
+        return [_lowered(strip, (1 - scale) * strip.height) for strip in strips if strip.height]
 
     def _scored(self) -> list[Strip]:
         strips, quiet = [], Face(Type(92, palette.QUIET))
@@ -105,7 +108,7 @@ class Setter:
                 strips[-1:] = [*leading(strips[-1:]), gap(35)]
             elif place:
                 strips.append(gap(BLOCK_GAP))
-            introduces = place == 0 and isinstance(block, Prose) and len(section.blocks) > 1
+            introduces = isinstance(block, Prose) and not block.quiet and place + 1 < len(section.blocks)
             strips += leading(self._block(block)) if introduces else self._block(block)
         return strips
 

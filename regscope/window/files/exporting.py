@@ -8,10 +8,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from regscope.charts.picture import report_picture
-from regscope.reports.export import Export, needs_pictures
-from regscope.window.files.report_dialog import ReportDialog
+from regscope.reports.export import Export
 from regscope.window.state.session import Session
-from regscope.window.widgets.status import Banner
 
 
 class Exporting(QObject):
@@ -19,19 +17,10 @@ class Exporting(QObject):
 
     ended = Signal(bool)  # whether the file is written
 
-    def __init__(self, session: Session, banner: Banner, path: Path) -> None:
+    def __init__(self, session: Session, path: Path) -> None:
         super().__init__(session)
         self._worker, self._session, self.path = session.worker, session, path
         self.ended.connect(self.deleteLater)
-        if needs_pictures(path):
-            dialog = ReportDialog(banner.window(), session, path.name)
-            dialog.accepted.connect(partial(self._start, session))
-            dialog.rejected.connect(partial(self.ended.emit, False))
-            dialog.open()
-        else:
-            self._start(session)
-
-    def _start(self, session: Session) -> None:
         assert session.document is not None and session.document.cache is not None
         compute = partial(Export.of, session.spec_to_keep, self.path, session.document.cache.fork())
         self._submit(compute, partial(self._draw_next, []))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ from regscope.data.tables.parts import folder_of
 from regscope.project.editing import with_source, without_columns
 from regscope.project.examples import Example
 from regscope.project.overrides import build_spec, with_options
+from regscope.project.typed_numbers import FIRST_NUMBERS, table_of_lists, typed_spec
 from regscope.study.spec import PROJECT_SUFFIX, Spec
 from regscope.window.files import memory
 from regscope.window.state.document import Document
@@ -97,19 +99,32 @@ class Opening(QObject):
     def open_project(self, path: Path, document: Document, options: Mapping[str, Any] | None = None) -> None:
         from regscope.project.storage import load_project
 
-        document.stored = load_project(path)
-        self._open_checked(document.stored, document, "the project was saved", options or {})
+        project = document.stored = load_project(path)
+        if document.project is not None and document.project != path.absolute():  # work that is recovered
+            with suppress(InputError):
+                document.stored = load_project(document.project)
+        self._open_checked(project, document, "the project was saved", options or {})
 
     def open_example(self, example: Example) -> None:
         if self._may_leave():
-            self._open(example.spec())
+            self._open(example.spec(), Document(example=example, first_page=example.hints[0].page))
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
         if not text.strip():
             self._banner.say("There are no cells on the clipboard. Copy a table with its headings, then paste again.")
-        elif self._may_leave():
-            self._open(Spec(Inputs(Source("Pasted cells", text=text))), Document(unsaved=True))
+        elif self._session.is_as_pasted or self._may_leave():
+            try:
+                lists = table_of_lists(text)
+            except InputError as error:
+                self._banner.report(error)
+                return
+            document = Document(unsaved=True, is_pasted=True, first_page="Metrics" if lists else "Overview")
+            self._open(typed_spec(lists) if lists else Spec(Inputs(Source("Pasted cells", text=text))), document)
+
+    def type_numbers(self) -> None:
+        if self._may_leave():
+            self._open(typed_spec(FIRST_NUMBERS), Document(first_page="Metrics"))
 
     def drop(self, paths: Sequence[Path]) -> None:
         projects = [path for path in paths if path.suffix.lower() == PROJECT_SUFFIX]

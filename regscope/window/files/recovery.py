@@ -14,6 +14,7 @@ from regscope.window.state.session import PREPARE, Session
 from regscope.window.widgets.status import Banner
 
 MS_BEFORE_A_COPY = 1_000
+PLACE_SUFFIX = ".path"  # of the file beside a copy that says which project it is of
 
 
 class Recovery(QObject):
@@ -45,6 +46,7 @@ class Recovery(QObject):
         with suppress(OSError):
             self._lock.tryLock(0)
             abandoned.replace(self._copy)
+            abandoned.with_suffix(PLACE_SUFFIX).replace(self._copy.with_suffix(PLACE_SUFFIX))
 
     def close(self) -> None:
         self.copy_timer.stop()
@@ -54,6 +56,7 @@ class Recovery(QObject):
     def _drop_copy(self) -> None:
         self._copied = None
         with suppress(OSError):
+            self._copy.with_suffix(PLACE_SUFFIX).unlink(missing_ok=True)
             self._copy.unlink()
 
     @Slot()
@@ -75,6 +78,8 @@ class Recovery(QObject):
                 self._copy.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
                 self._lock.tryLock(0)
                 save_review(session.proven_spec, session.result, self._copy)
+                if session.document is not None and session.document.project is not None:
+                    self._copy.with_suffix(PLACE_SUFFIX).write_bytes(os.fsencode(session.document.project))
                 self._copied, self._failure_is_told = session.proven_spec, False
             except (InputError, OSError) as error:
                 self._tell_failure(error)
@@ -87,6 +92,18 @@ class Recovery(QObject):
             self._banner.say(
                 f"No recovery copy can be kept ({cause}), so a crash would lose your changes. Save the project."
             )
+
+
+def project_behind(copy: Path) -> Path | None:
+    """Where the work in a copy was last saved, if ever."""
+    with suppress(OSError):
+        return Path(os.fsdecode(copy.with_suffix(PLACE_SUFFIX).read_bytes()))
+    return None
+
+
+def discard(copy: Path) -> None:
+    for path in (copy, copy.with_suffix(PLACE_SUFFIX)):
+        path.unlink(missing_ok=True)
 
 
 def review_in(copy: Path) -> str:

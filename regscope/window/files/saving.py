@@ -61,6 +61,8 @@ class Saving(QObject):
         if not self._session.has_unsaved_work and self._waiting is None:
             return True
         asked = f"The review of {self._session.spec.inputs.main.name} has changes that are not saved."
+        if self._session.is_as_pasted:
+            asked = "The pasted cells are not saved anywhere."
         answer = prompts.choose(self._window, asked, [SAVE, DISCARD])
         if answer == DISCARD:
             self._waiting = None

@@ -23,7 +23,7 @@ from regscope.window.pages.page import Page
 from regscope.window.pages.weak_spots import WeakSpotsSection
 from regscope.window.scope.bar import keep_only
 from regscope.window.state.session import Session
-from regscope.window.widgets.controls import Picker, TickMenu, named
+from regscope.window.widgets.controls import Picker, TickMenu, named_columns
 from regscope.window.widgets.grid_card import GridCard
 from regscope.window.widgets.layouts import STRETCH, button, column, frame, labelled, row
 from regscope.window.widgets.plot import Plot
@@ -73,7 +73,7 @@ class BreakdownPage(Page):
         automatic = result.get(AUTOMATIC)
         columns = [SERIES] * (len(result.dataset.roles.series or ()) > 1) + result.dataset.choosable_columns()
         ratio = [" / ".join(pair_of(result, self.session.focus))] if result.models[1:] else []
-        names = named(filter(None, dict.fromkeys([*columns, *result.models, *ratio, chosen, spec.across])))
+        names = named_columns(filter(None, dict.fromkeys([*columns, *result.models, *ratio, chosen, spec.across])))
         self.by.fill([(f"Automatic: {automatic.column}" if automatic else "Automatic", ""), *names], chosen)
         self.across.fill([("None", ""), *names], spec.across * bool(spec.by))
         counts = sorted({*BIN_COUNTS, spec.bins} - {0})

@@ -33,7 +33,9 @@ class ChangesPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.sides = Picker("Compare", self._choose, 20, "What counts as now, and what as before")
+        self.sides = Picker(
+            "Compare", self._choose, 20, "What counts as now. Any choice but Automatic goes into reports"
+        )
         self.finding = FindingCard(*labelled(self.sides))
         self.turns = label(role="caveat", wrap=True)
         self.verdicts, self.periods = GridCard(session, most_lines=5), GridCard(session, most_lines=6)
@@ -58,10 +60,8 @@ class ChangesPage(Page):
         timeline = result.dataset.timeline
         period = timeline.steps.period.replace("step", "period") if timeline else "period"
         counts = sorted({*LATEST, spec.latest} - {0}) if result.dataset.roles.order else []
-        options = [("The latest" if result.dataset.forecast else "Nothing", 0)]
-        options += [
-            (f"The last {counted(count, period) if count > 1 else period}, in reports too", count) for count in counts
-        ]
+        options = [("Automatic" if result.dataset.forecast else "Nothing", 0)]
+        options += [(f"The last {counted(count, period) if count > 1 else period}", count) for count in counts]
         options += [(f"With {spec.baseline.name}", KEEP)] if spec.baseline else []
         self.sides.fill(
             [*options, ("With an earlier file or project…", CHOOSE)], KEEP if spec.baseline else spec.latest
@@ -69,6 +69,8 @@ class ChangesPage(Page):
 
     def draw(self, result: Result) -> None:
         changes, costliest = result[SHOWN_CHANGES], result[COSTLIEST]
+        if changes is not None and self.session.suggest_focus(changes.subject):
+            return
         for widget in (self.turns, self.verdicts, self.periods, self.costliest, self.movers, self.chart):
             widget.setVisible(changes is not None)
         if changes is None:

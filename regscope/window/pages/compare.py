@@ -28,7 +28,7 @@ from regscope.window.pages.page import Page
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import Picker, TickMenu, named
 from regscope.window.widgets.grid_card import GridCard
-from regscope.window.widgets.layouts import STRETCH, column, frame, row
+from regscope.window.widgets.layouts import STRETCH, column, frame, labelled, row
 from regscope.window.widgets.option_controls import OptionBox
 from regscope.window.widgets.plot import Plot
 
@@ -43,27 +43,19 @@ class ComparePage(Page):
         super().__init__(session)
         self.headline = HeadlineCard(session)
         self.remarks = label(role="muted", wrap=True)
-        self.headline.texts.addWidget(self.remarks)
         self.intervals, self.gaps = Plot(session), Plot(session)
         self.duel, self.rec = Plot(session, captioned=True), Plot(session, captioned=True)
         self.table = GridCard(session, most_lines=8)
         self.parts, self.targets = GridCard(session, most_lines=6), GridCard(session, most_lines=8)
-        self.incumbent = Picker("Incumbent", lambda name: session.edit(versus=name), 14)
+        self.incumbent = Picker("Current model", lambda name: session.edit(versus=name), 14)
         self.versus = GridCard(session, most_lines=8, titled=False)
         self.incumbent.setToolTip("The model to beat")
         self.candidate = Picker("Candidate", lambda name: session.edit(candidate=name), 14, "The model under review")
         self.margin = OptionBox(session, "margin", 1)
+        self.margin.setSuffix("%")
         self.steps = TickMenu("Steps", self._choose_steps)
         self.added = GridCard(session, most_lines=6)
-        choices = {
-            "Candidate": self.candidate,
-            "Incumbent": self.incumbent,
-            "Margin, %": self.margin,
-            "Steps": self.steps,
-        }
-        deciding = row(
-            *(part for title, box in choices.items() for part in (label(title, "title"), box)), STRETCH, spacing=12
-        )
+        deciding = row(*labelled(self.candidate, self.incumbent, self.margin, self.steps), STRETCH)
         deciding.setContentsMargins(14, 6, 12, 6)
         self.choosing = frame(deciding, "card")
         self.wins = GridCard(session, most_lines=6)
@@ -74,30 +66,31 @@ class ComparePage(Page):
         self.requirements = GridCard(session, most_lines=8, titled=False)
         for plot in (self.duel, self.rec):
             plot.canvas.setMinimumHeight(220)
-        asking = row(
-            label("Requirements", "title"),
-            (self.required, 1),
-            label("Benchmark", "title"),
-            self.benchmark,
-            spacing=12,
-        )
+        asking = row(labelled(self.required)[0], (self.required, 1), *labelled(self.benchmark))
         asking.setContentsMargins(14, 6, 12, 6)
         self.lay_out(
             column(
                 self.headline,
+                self.table,
                 self.choosing,
-                frame(asking, "card"),
-                self.requirements,
                 self.versus,
                 self.added,
-                self.parts,
+                frame(asking, "card"),
+                self.requirements,
                 row((self.intervals, 1), (self.gaps, 1)),
+                frame(column(self.remarks, margin=12), "card"),
+                self.parts,
                 (row((self.duel, 1), (self.rec, 1)), 1),
-                self.table,
                 self.wins,
                 self.targets,
             )
         )
+
+    @staticmethod
+    def applies(result: Result) -> bool:
+        spec, extent = result.spec, result.dataset.extent
+        has_others = result.target is not None or bool(extent and (len(extent.parts) > 1 or extent.partial))
+        return len(result.models) > 1 or has_others or any((spec.requirements, spec.benchmark, spec.versus, spec.steps))
 
     def show_settings(self) -> None:
         result, versus = self.session.result, self.session.spec.versus

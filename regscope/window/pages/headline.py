@@ -15,9 +15,9 @@ from regscope.base.findings import Finding, Remedy
 from regscope.base.formatting import counted, shortened
 from regscope.chapters.contents import ANSWER_STAGES
 from regscope.chapters.headline import caveat, headline
-from regscope.chapters.names import ShortNames
+from regscope.chapters.names import ShortNames, name_pattern
 from regscope.chapters.summary import merged_findings
-from regscope.qt.literal import label, no_mnemonic
+from regscope.qt.literal import Sentence, label, no_mnemonic
 from regscope.study.result import Result
 from regscope.window.sidebar.data import choose_models
 from regscope.window.sidebar.ledger import keep_coded_values, keep_visible_rows
@@ -25,6 +25,7 @@ from regscope.window.state.session import Session
 from regscope.window.widgets.layouts import STRETCH, button, column, empty, frame, row
 
 FINDINGS_AT_FIRST = 3
+MARKS = {"stop": ("■", "Grave"), "check": ("▲", "To check"), "note": ("•", "Note")}
 SHOWN_IN_THE_DATA_PANEL = ("features_guessed", "sheet_chosen", "files_appended")
 
 
@@ -34,7 +35,7 @@ class HeadlineCard(QFrame):
         self.setProperty("role", "card")
         self._session = session
         self._rows: Ints | None = None
-        self.answer, self.support = label(role="answer", wrap=True), label(wrap=True)
+        self.answer, self.support = Sentence("answer"), Sentence()
         self.caveat = label(role="caveat", wrap=True)
         for text in (self.answer, self.support, self.caveat):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -47,8 +48,8 @@ class HeadlineCard(QFrame):
         layout.setContentsMargins(14, 10, 12, 10)
         self.setLayout(layout)
 
-    def show_result(self, result: Result, computing: bool) -> None:
-        found = headline(result) if result.has(*ANSWER_STAGES) else None
+    def show_result(self, result: Result, computing: bool, with_figures: bool = True) -> None:
+        found = headline(result, with_figures) if result.has(*ANSWER_STAGES) else None
         waiting = (
             "Working out what the numbers mean…" if computing else "The findings were cancelled. The metrics stand."
         )
@@ -57,10 +58,11 @@ class HeadlineCard(QFrame):
         remedy = self._lead.remedy if self._lead and self._rows is None else None
         self.remedy.setText(no_mnemonic(shortened(remedy.label, 36)) if remedy else "")
         self.remedy.setVisible(remedy is not None)
-        self.answer.setText(found.answer if found else waiting)
-        for widget, text in ((self.support, found.support if found else ""), (self.caveat, caveat(result))):
-            widget.setText(text)
-            widget.setVisible(bool(text))
+        names = name_pattern(result)
+        self.answer.say(found.answer if found else waiting, names)
+        self.support.say(found.support if found else "", names)
+        self.caveat.setText(caveat(result))
+        self.caveat.setVisible(bool(self.caveat.text()))
         self._resume.setVisible(found is None and not computing)
         self.show_rows.setVisible(self._rows is not None)
         self.show_rows.setText(
@@ -82,16 +84,15 @@ class FindingCard(QFrame):
     def __init__(self, *controls: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.answer, self.support = label(role="answer", wrap=True), label(wrap=True)
+        self.answer, self.support = Sentence("answer"), Sentence()
         layout = row((column(self.answer, self.support, spacing=3), 1), *controls)
         layout.setContentsMargins(14, 8, 12, 8)
         self.setLayout(layout)
 
     def say(self, result: Result, answer: str, support: str = "") -> None:
-        short = ShortNames(result)
-        self.answer.setText(short(answer))
-        self.support.setText(short(support))
-        self.support.setVisible(bool(support))
+        short, names = ShortNames(result), name_pattern(result)
+        self.answer.say(short(answer), names)
+        self.support.say(short(support), names)
 
 
 class Findings(QFrame):
@@ -120,7 +121,10 @@ class Findings(QFrame):
             notes = button(f"{counted(len(findings), 'note')} on the data", self._unfold, "link")
             self._lines.addWidget(frame(row(notes, STRETCH)))
         for finding in shown:
-            line = row((label(finding.text, wrap=True), 1), spacing=14)
+            mark, words = label(MARKS[finding.severity][0], finding.severity), Sentence()
+            mark.setAccessibleName(MARKS[finding.severity][1])
+            mark.setAlignment(Qt.AlignmentFlag.AlignTop)
+            line = row(mark, (words, 1), spacing=8)
             if finding.remedy or finding.page:
                 text = shortened(finding.remedy.label, 36) if finding.remedy else "See why"
                 line.addWidget(button(text, partial(apply_remedy, self._session, finding), "link"))
@@ -129,6 +133,7 @@ class Findings(QFrame):
                     button("Fewer" if self._all else f"{len(findings) - len(shown)} more", self._unfold, "link")
                 )
             self._lines.addWidget(frame(line))
+            words.say(finding.text, name_pattern(result))
         self.setVisible(bool(findings))
 
     def _unfold(self) -> None:

@@ -1,124 +1,101 @@
-"""The Overview's table of metrics: what each number means, and which are shown."""
+"""The Overview's table of metrics, and the choice of which are shown."""
 
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu
 
+from regscope.base.formatting import counted
 from regscope.chapters.headline import scope
 from regscope.chapters.summary import metric_table, undefined_everywhere
 from regscope.metrics.families.agreement import ADJUSTED_R2
-from regscope.metrics.metric import Metric
-from regscope.qt.literal import label, rich
+from regscope.qt.literal import explain
 from regscope.study.result import Result
-from regscope.window.pages.guide import show_metric
+from regscope.window.pages.metrics import show_metric
 from regscope.window.state.session import Session
-from regscope.window.widgets.controls import NumberBox
 from regscope.window.widgets.grid_card import GridCard
-from regscope.window.widgets.layouts import button, check_box, empty, row
-from regscope.window.widgets.prompts import Sheet
+from regscope.window.widgets.layouts import button, empty, row
 
-MOST_LINES_WITH_INTERVALS = 4
-MOST_LINES, MOST_LINES_WHEN_SHORT = 6, 3
-WIDTH_WITH_INTERVAL, USUAL_WIDTH = 105, 1_000
-ASK_COUNT = "Set…"
+MOST_LINES, MOST_LINES_WHEN_SHORT = 5, 3
 
 
 class MetricsCard(GridCard):
     def __init__(self, session: Session) -> None:
         super().__init__(session, titled=False)
+        self._has_all_intervals = False
         self.view.chosen.connect(self._explain)
+        explain(self.view, "Small print is a 95% interval, and ★ marks the best. Click a number to have it worked out.")
         self._absent = row(spacing=8)
-        self._absent.setContentsMargins(0, 0, 18, 0)
-        more = QPushButton("More metrics    ")
-        more.setProperty("role", "link")
+        self.what_if = button("", lambda: session.page_wanted.emit("What if"), "link")
+        explain(self.what_if, "How far the metrics would move if some actuals were outliers. Click to try it.")
+        more = button("More metrics    ", lambda: None, "link")
         self.menu = QMenu(more)
         self.menu.aboutToShow.connect(self._list_metrics)
         more.setMenu(self.menu)
+        self.footer.insertStretch(1)
+        self.footer.setStretch(0, 100)
+        self.footer.setSpacing(18)
         self.footer.addLayout(self._absent)
-        self.footer.addWidget(more)
+        for link in (self.what_if, more):
+            self.footer.addWidget(link)
 
-    def show_result(self, result: Result, is_short: bool) -> None:
-        """On a short page the plots need the room, and the intervals move into the tooltips."""
-        grid = metric_table(result)
-        unknown = [name for name, sample in result.cohort.scored.items() if sample.predictors is None]
+    def show_result(self, result: Result, is_short: bool = False) -> None:
+        """Intervals other than the main metric's are in the tooltips, unless they are asked for."""
+        grid, scored = metric_table(result), scope(result, named=False)
         rows = [
             [
-                replace(cell, text=ASK_COUNT) if cell.metric is ADJUSTED_R2 and line[0].model in unknown else cell
+                cell if cell.metric is result.metric or self._has_all_intervals else replace(cell, detail="")
                 for cell in line
             ]
             for line in grid.rows
         ]
-        intervals = len(rows) <= MOST_LINES_WITH_INTERVALS and not is_short
-        intervals &= len(grid.header) * WIDTH_WITH_INTERVAL < max(self.width(), USUAL_WIDTH)
-        hints = ["Ranges are 95% intervals."] if intervals else []
-        if len(result.models) > 1:
-            hints.append("★ marks the best.")
-        caption = " ".join([f"{scope(result, named=False)}.", *hints, "Click a number to have it explained."])
-        grid = replace(grid, rows=rows, caption=caption)
+        is_plain = scored == f"Scored on {counted(len(result.dataset.whole.rows), 'row')}"  # as the Data panel says
         self.view.most_lines = MOST_LINES_WHEN_SHORT if is_short else MOST_LINES
         self.view.marked_model = self._session.focus if len(result.models) > 1 else ""
-        self.show_grid(grid, details=intervals)
+        self.show_grid(replace(grid, rows=rows, caption="" if is_plain else f"{scored}."))
         empty(self._absent)
-        if absent := undefined_everywhere(result)[:3]:
-            self._absent.addWidget(label("Undefined:", "small"))
+        absent = [metric for metric in undefined_everywhere(result) if metric is not ADJUSTED_R2][:2]
         for metric in absent:
-            why = f"{metric.label} is undefined: {result.scores[result.leader][metric.key].reason}."
-            link = button(metric.label, partial(self._explain_absent, metric, why), "link")
-            link.setToolTip(rich(why))
+            link = button(f"No {metric.label}", partial(self._session.metric_wanted.emit, metric.key), "link")
+            explain(link, f"{metric.label} is undefined: {result.scores[result.leader][metric.key].reason}.")
             self._absent.addWidget(link)
 
-    def _explain_absent(self, metric: Metric, why: str) -> None:
-        result, model = self._session.result, self._session.focus
-        self.caption.setText(why)
-        if metric is ADJUSTED_R2 and result is not None and result.cohort.scored[model].predictors is None:
-            ask_predictors(self, self._session, model)
+    def show_outlier_effect(self, text: str) -> None:
+        self.what_if.setText(text)
+        self.what_if.setVisible(bool(text))
 
     @Slot(int, int)
     def _explain(self, line: int, at: int) -> None:
         cells = self.view.grid.rows[line]
-        model, cell = cells[0].model, cells[at]
-        if model and model != self._session.focus:
-            self._session.set_focus(model)
+        if cells[0].model and cells[0].model != self._session.focus:
+            self._session.set_focus(cells[0].model)
             self.view.setCurrentIndex(self.view.cells.index(line, at))
-        if cell.metric is not None and cell.note:
-            undefined = f"{cell.metric.label} is undefined: {cell.note}."
-            self.caption.setText(undefined if cell.value is None else f"{cell.metric.label} of {model}: {cell.note}")
-        elif cell.note:
-            self.caption.setText(f"{model}: {cell.note}.")
-        if cell.text == ASK_COUNT:
-            ask_predictors(self, self._session, model)
+        if (metric := cells[at].metric) is not None and cells[0].model:
+            self._session.metric_wanted.emit(metric.key)
+        elif cells[at].passes is not None:
+            self._session.page_wanted.emit("Compare")
 
     @Slot()
     def _list_metrics(self) -> None:
         result = self._session.result
         assert result is not None
         self.menu.clear()
+        intervals = self.menu.addAction("Intervals for every metric", self._toggle_intervals)
+        intervals.setCheckable(True)
+        intervals.setChecked(self._has_all_intervals)
+        self.menu.addSeparator()
         for metric in sorted(result.offered.values(), key=lambda metric: metric.tier != "default"):
-            action = self.menu.addAction(metric.title)
-            action.setCheckable(True)
-            action.setChecked(metric in result.shown)
-            action.setEnabled(metric is not result.metric)
-            action.toggled.connect(partial(show_metric, self._session, metric.key))
+            if metric.tier in ("default", "extra") or metric in result.shown:
+                action = self.menu.addAction(metric.title)
+                action.setCheckable(True)
+                action.setChecked(metric in result.shown)
+                action.setEnabled(metric is not result.metric)
+                action.toggled.connect(partial(show_metric, self._session, metric.key))
+        self.menu.addSeparator()
+        self.menu.addAction("All Metrics…", partial(self._session.metric_wanted.emit, result.metric.key))
 
-
-def ask_predictors(parent: QWidget, session: Session, model: str) -> None:
-    assert session.result is not None
-    sheet, count = Sheet(parent, "Adjusted R²"), NumberBox("Predictors", lambda _: None, 0, 1_000_000)
-    count.show_value(1)
-    for_all = check_box("The same for every model", lambda _: None)
-    for_all.setChecked(True)
-    asked = label(f"How many predictors does {model} use, not counting the intercept?", wrap=True)
-    sheet.lay_out(asked, row(count, for_all, None), accept="Set")
-    for_all.setVisible(len(session.result.models) > 1)
-
-    def apply() -> None:
-        count.interpretText()
-        given = {**dict(session.spec.predictors), "" if for_all.isChecked() else model: int(count.value())}
-        session.edit(predictors=tuple(given.items()))
-
-    sheet.accepted.connect(apply)
-    sheet.open()
-    count.setFocus()
-    count.selectAll()
+    def _toggle_intervals(self) -> None:
+        self._has_all_intervals = not self._has_all_intervals
+        assert self._session.result is not None
+        self.show_result(self._session.result)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtGui import QShowEvent
@@ -21,6 +21,7 @@ from regscope.window.widgets.grid_card import GridCard
 from regscope.window.widgets.layouts import STRETCH, button, column, frame, row, scrolling
 from regscope.window.widgets.plot import Plot
 
+Value = TypeVar("Value")
 MS_BETWEEN_TURNS = 80
 
 
@@ -98,6 +99,7 @@ class Page(QStackedWidget):
         self._stale_may_stay = True
         if state != self._drawn:
             self._drawn, self.has_same_rows, self._result = state, self._result is not None, result
+            self._drawn_later = None
             self.draw(result)
         if self.later and not session.lacks(self.later):
             late = (*state, [id(result[stage]) for stage in self.later])
@@ -107,7 +109,7 @@ class Page(QStackedWidget):
 
     def redraw(self, *_: object) -> None:
         """After a control that belongs to the page alone has changed."""
-        self._drawn = None
+        self._drawn = self._drawn_later = None
         self.refresh()
 
     def plot(self, plot: Plot, build: Callable[[], Figure], keep_view: bool = True) -> None:
@@ -131,13 +133,23 @@ class Page(QStackedWidget):
             for plot, figure in zip(plots, figures, strict=True):
                 plot.present(figure, keep_view)
 
+        # What stood here before is of another model or axis, so it must not stay after a cancel.
+        self.compute(lane, job, present, partial(present, [Figure.blank("", "This was cancelled.")] * count))
+
+    def compute(
+        self,
+        lane: Hashable,
+        job: Callable[[], Value],
+        done: Callable[[Value], None],
+        cancelled: Callable[[], None] | None = None,
+    ) -> None:
+        """At once for few rows, and otherwise on the worker."""
+        assert self._result is not None
         self._lanes.add(lane)
         if len(self._result.dataset.rows) <= MOST_POINTS:
-            present(job())
+            done(job())
         else:
-            # What stood here before is of another model or axis, so it must not stay after a cancel.
-            cancelled = partial(present, [Figure.blank("", "This was cancelled.")] * count)
-            self.session.worker.submit(lane, job, present, interrupted=cancelled)
+            self.session.worker.submit(lane, job, done, interrupted=cancelled)
 
     @property
     def _has_other_rows(self) -> bool:
@@ -161,4 +173,5 @@ class Page(QStackedWidget):
             card.forget()
         for plot in self.findChildren(Plot):
             plot.present(Figure.blank(plot.canvas.figure.title, "Drawing…"))
-        self.setCurrentIndex(0)
+        if self.waits or not self.isVisible():  # or a box that is being typed in would lose the focus
+            self.setCurrentIndex(0)

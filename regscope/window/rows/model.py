@@ -74,9 +74,7 @@ class Listing:
                 values.flag_signs(self.result, self.model, positions),
                 values.statuses(self.result, positions),
             )
-            flags = [
-                f"{'▲▼'[sign < 0]} predicted far {values.FLAG_NAMES[sign]}" if sign else "" for sign in signs.tolist()
-            ]
+            flags = [("", "▲ under-predicted", "▼ over-predicted")[sign] for sign in signs.tolist()]
             return [", ".join(filter(None, (flag, names[state]))) for flag, state in zip(flags, states, strict=True)]
         found = self.numbers(column, positions).tolist()
         if exact or column.kind == "row":

@@ -15,14 +15,14 @@ from regscope.data.build.dataset import Dataset
 from regscope.data.build.series import HORIZON
 from regscope.data.selection.conditions import Among, Condition
 from regscope.data.source import ALL_PARTS
-from regscope.qt.literal import label, rich
+from regscope.qt.literal import explain, label
 from regscope.study.result import Result
 from regscope.window.scope.filter_dialog import FilterDialog
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import Picker
 from regscope.window.widgets.layouts import STRETCH, button, empty, row
 
-LONGEST_CHIP = 40
+LONGEST_CHIP = 60
 
 
 def keep_only(session: Session, conditions: Sequence[Condition]) -> None:
@@ -52,8 +52,8 @@ class ScopeBar(QFrame):
         self.unit = Picker(
             "Unit",
             lambda weight: session.edit(roles={"weight": weight}),
-            9,
-            "In money, each row is weighted by its price",
+            14,
+            "Weighted by price, WAPE, accuracy and bias are those in money",
         )
         for picker in (self.horizon, self.unit):
             picker.setProperty("role", "chip")
@@ -82,7 +82,7 @@ class ScopeBar(QFrame):
             empty(self._chips)
             for words, text in chips:
                 chip = button(f"{shortened(words, LONGEST_CHIP)}  ×", partial(self._remove, text), "chip")
-                chip.setToolTip(rich(f"{words}. Click to take this out of the filter."))
+                explain(chip, f"{words}. Click to take this out of the filter.")
                 chip.setAccessibleName(f"Remove the filter {words}")
                 # Many chips are cut short rather than widen the window.
                 chip.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
@@ -97,7 +97,7 @@ class ScopeBar(QFrame):
         self.horizon.setVisible(len(horizons) > 1 and _horizon_column(dataset) in dataset.views)
         self.horizon.fill([("All horizons", None), *((f"{ahead:g} ahead", ahead) for ahead in horizons)], None)
         self.unit.setVisible(bool(price) and dataset.roles.weight in ("", price))
-        self.unit.fill([("In units", ""), ("In money", price)], dataset.roles.weight)
+        self.unit.fill([("In units", ""), ("Weighted by price", price)], dataset.roles.weight)
 
     def _keep_horizon(self, ahead: float | None) -> None:
         result = self._session.result

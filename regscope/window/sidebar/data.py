@@ -13,7 +13,7 @@ from regscope.chapters.provenance import coverage_gaps
 from regscope.data.build.dataset import Dataset
 from regscope.data.plan import COLUMN_ROLES
 from regscope.project.assigning import holders, with_models
-from regscope.qt.literal import OneLine, label, rich
+from regscope.qt.literal import OneLine, explain, label
 from regscope.study.result import Result
 from regscope.window.sidebar.fit import FitSection
 from regscope.window.state.session import Session
@@ -130,7 +130,7 @@ class DataPanel(QFrame):
     def _show_source(self, result: Result) -> None:
         inputs, dataset = result.spec.inputs, result.dataset
         self.name.setText(inputs.main.name)
-        self.name.setToolTip(rich(str(inputs.main.path or inputs.main.name)))
+        explain(self.name, str(inputs.main.path or inputs.main.name))
         plan, joined = dataset.plan, listing(source.name for source in (inputs.truth, *inputs.others) if source)
         append, sheet = plan.sources[0].append, dataset.catalog.tables[0].reading.sheet
         told = (

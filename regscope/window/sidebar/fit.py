@@ -21,12 +21,12 @@ class FitSection(Section):
         features = TickList("Features", 5)
         methods = {method: check_box(name, self._choose_methods) for method, name in METHODS.items()}
         degree = OptionBox(session, "degree")
-        holdout = Picker("Held out", lambda share: session.edit(fitting={"holdout": share}), 6)
+        holdout = Picker("Test rows", lambda share: session.edit(fitting={"holdout": share}), 6)
         seed = OptionBox(session, "seed")
         origin = check_box("Through the origin", lambda on: session.edit(fitting={"intercept": not on}))
         equation = label(role="small", wrap=True)
         equation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        fields = form({"Degree": degree, "Held out": holdout, "Seed": seed})
+        fields = form({"Degree": degree, "Test rows": holdout, "Seed": seed})
         super().__init__(
             "Fit a line",
             column(label("Features", "muted"), features, *methods.values(), fields, origin, equation, spacing=5),

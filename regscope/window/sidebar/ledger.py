@@ -38,7 +38,7 @@ def _read_every_file(session: Session, **choices: Any) -> None:
 
 class LedgerDialog(Sheet):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Ledger of rows")
+        super().__init__(parent, "Rows used and left out")
         self._session = session
         self.ledger, self._change = GridCard(session, most_lines=12), GridCard(session, most_lines=6)
         self.missing = GridCard(session, most_lines=5)

@@ -10,6 +10,7 @@ from regscope.study.spec import Spec
 
 if TYPE_CHECKING:
     from regscope.base.cache import Cache
+    from regscope.project.examples import Example
     from regscope.project.storage import Project
 
 
@@ -46,6 +47,9 @@ class History:
 class Document:
     project: Path | None = None
     unsaved: bool = False  # from the start, as pasted or recovered work is
+    is_pasted: bool = False
+    example: Example | None = None  # whose story it tells
+    first_page: str = "Overview"
     remark: str = ""  # said once it has opened
     is_recalled: bool = False  # it opened with a correction that was made for another file
     saved: Spec | None = None

@@ -56,6 +56,7 @@ class Session(QObject):
     page_wanted = Signal(str)  # by its name
     baseline_wanted = Signal()  # the dialog that asks for one
     exported = Signal(object)  # the path of a file that is written
+    metric_wanted = Signal(str)  # the Metrics page, at this key
     columns_wanted = Signal(str)  # the Columns screen, at this tab
     failed = Signal(object, object)  # the exception, and the Request if it could be tried another way
 
@@ -113,8 +114,9 @@ class Session(QObject):
 
     @property
     def is_unproven(self) -> bool:
-        """Whether a change of settings is being computed that may yet be refused."""
-        return self._request is not None and not self._request.shown and not self.is_loading
+        """Whether a change is being computed that may yet be refused."""
+        request = self._request
+        return request is not None and not request.shown and request.document is self.document
 
     @property
     def spec_to_keep(self) -> Spec:
@@ -140,6 +142,17 @@ class Session(QObject):
     @property
     def has_unsaved_work(self) -> bool:
         return self.document is not None and self.document.differs(replace(self.spec, notes=self.notes))
+
+    @property
+    def is_as_pasted(self) -> bool:
+        """Whether the review is of pasted cells, to which nothing has been done."""
+        document = self.document
+        return (
+            document is not None
+            and document.is_pasted
+            and document.project is None
+            and replace(self.spec, notes=self.notes) == document.saved
+        )
 
     def open(self, spec: Spec, document: Document | None = None) -> None:
         """What is open now stays until the new review has a result."""
@@ -224,6 +237,12 @@ class Session(QObject):
         self.need(self._stages)
         self.changed.emit()
 
+    def suggest_focus(self, model: str) -> bool:
+        """Put this model on show unless the user has chosen one. Says whether that changed anything."""
+        if is_new := not self._focus and model != self.focus:
+            self.set_focus(model)
+        return is_new
+
     def set_look(self, theme: Theme, log_axes: bool) -> None:
         self.theme, self.log_axes = theme, log_axes
         self.changed.emit()
@@ -238,7 +257,7 @@ class Session(QObject):
 
     def lacks(self, stages: Stages) -> bool:
         result = self.result
-        if result is None or (any("focus" in stage.settings for stage in stages) and result.focus != self.focus):
+        if result is None or (any(stage.reads("focus") for stage in stages) and result.focus != self.focus):
             return True
         return not result.has(*stages)
 
@@ -330,7 +349,7 @@ class Session(QObject):
             assert old is not None
             remark = f"{listing(old.dataset.stale_sources)} changed on disk, so the review is opened afresh."
             afresh = Document(
-                document.project, True, remark, stored=document.stored, cache=request.cache or document.cache
+                document.project, True, remark=remark, stored=document.stored, cache=request.cache or document.cache
             )
             self.open(replace(request.spec, exclusions=old.identified(request.spec.exclusions)), afresh)
             return

@@ -41,7 +41,8 @@ def copy_as_shown(grid: Grid, details: bool) -> None:
 
 def _text(cell: Cell) -> str:
     """A sheet knows only the hyphen as a minus."""
-    plain = cell.text.replace(MINUS, "-")
+    is_a_bias = cell.metric is not None and cell.value is not None and " too " in cell.text
+    plain = (cell.metric.show(cell.value) if cell.metric and is_a_bias else cell.text).replace(MINUS, "-")
     return plain if cell.value is not None and _SIGNED_NUMBER.fullmatch(plain) else inert(cell.text)
 
 

@@ -22,7 +22,8 @@ from PySide6.QtWidgets import (
 )
 
 from regscope.base.formatting import shortened
-from regscope.qt.literal import LONGEST_LINE, rich
+from regscope.data.values.calendar import part_named
+from regscope.qt.literal import LONGEST_LINE, explain, rich
 from regscope.window.widgets.layouts import button, column, frame, spare_lines
 
 # Qt ignores the style sheet's left padding in a spin box, and in a button with a menu.
@@ -37,7 +38,8 @@ class Picker(QComboBox):
         self._chosen = chosen
         self._options: list[tuple[str, Any]] = []
         self.setAccessibleName(name)
-        self.setToolTip(rich(tip))
+        explain(self, tip)
+        self.setAccessibleDescription(f"{name}. {tip}".strip())  # on Linux, Qt gives its value as its name
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(letters)
         self.setIconSize(QSize(0, 0))
@@ -79,6 +81,13 @@ class Picker(QComboBox):
     @Slot(int)
     def _announce(self, index: int) -> None:
         self._chosen(self._options[index][1])
+
+
+def named_columns(names: Iterable[str]) -> list[tuple[str, str]]:
+    """A part of a date reads "Month of ordered", where a formula would say month(ordered)."""
+    return [
+        (f"{part[0].name.capitalize()} of {part[1]}" if (part := part_named(name)) else name, name) for name in names
+    ]
 
 
 def named(names: Iterable[str]) -> list[tuple[str, str]]:
@@ -186,7 +195,7 @@ class TickMenu(QPushButton):
     def fill(self, names: Iterable[str], ticked: Sequence[str]) -> None:
         self._names, self.values = list(dict.fromkeys([*filter(None, names), *ticked])), ticked
         self.setText(INDENT + (shortened(", ".join(ticked), 24).replace("&", "&&") or self._nothing))
-        self.setToolTip(rich(", ".join(ticked)))
+        explain(self, ", ".join(ticked))
 
     @Slot()
     def _list(self) -> None:

@@ -10,7 +10,18 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 from regscope.base.errors import InputError
 from regscope.charts.picture import image_of, save_picture
 from regscope.figures.figure import Figure, Viewport
-from regscope.figures.paper import CM_PER_UNIT, DEFAULT_DPI, DPIS, FORMATS, PRESETS, SIDES, Paper, reworded, usual_size
+from regscope.figures.paper import (
+    CM_PER_UNIT,
+    DEFAULT_DPI,
+    DPIS,
+    FORMATS,
+    PRESETS,
+    SIDES,
+    Paper,
+    reworded,
+    usual_size,
+    without_flags,
+)
 from regscope.qt.literal import label
 from regscope.window.widgets import prompts
 from regscope.window.widgets.controls import NumberBox, Picker
@@ -40,14 +51,19 @@ class FigureDialog(prompts.Sheet):
             box.setCursorPosition(0)
             box.textChanged.connect(self._changed)
         self.scores = check_box("Show n and the main scores", self._changed)
+        self.flags = check_box("Mark the outliers", self._changed)
+        self.flags.setChecked(True)
         self.preview, self.problem = QLabel(), label(role="caveat", wrap=True)
         self.preview.setAccessibleName("Preview")
         self.preview.setFixedSize(PREVIEW)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         sides = frame(row(self.sides[0], label("×"), self.sides[1], self.unit, spacing=4))
         self._fields = form({"Format": self.format, "Size": self.preset, "": sides, "dpi": self.dpi, **self.texts})
-        self.lay_out(row(column(self._fields, self.scores, self.problem, STRETCH), self.preview), accept="Save…")
+        self.lay_out(
+            row(column(self._fields, self.scores, self.flags, self.problem, STRETCH), self.preview), accept="Save…"
+        )
         self.scores.setVisible(bool(figure.scores))
+        self.flags.setVisible(len(without_flags(figure).layers) < len(figure.layers))
         self._cm: Sequence[float] = ()
         self._use_preset(usual_size(figure))
         self._draw()
@@ -70,7 +86,8 @@ class FigureDialog(prompts.Sheet):
 
     def _worded(self) -> Figure:
         title, across, up = (box.text() for box in self.texts.values())
-        return reworded(self._figure, title, across, up, self.scores.isChecked())
+        figure = self._figure if self.flags.isChecked() else without_flags(self._figure)
+        return reworded(figure, title, across, up, self.scores.isChecked())
 
     def _paper(self) -> Paper:
         width, height = (min(max(side, SIDES[0]), SIDES[1]) for side in self._cm)  # inches round

@@ -46,6 +46,7 @@ class GridCard(QFrame):
     def show_grid(self, grid: Grid | None, details: bool = True) -> None:
         self.setVisible(grid is not None)
         if grid is not None:
+            grid = grid.without_empty_columns()
             self.title.setText(grid.title)
             self.caption.setText(grid.caption)
             self.caption.setVisible(bool(grid.caption))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QTableView
 from regscope.base.arrays import Ints
 from regscope.base.formatting import shortened
 from regscope.chapters.blocks import Cell, Grid
+from regscope.chapters.cells import show_interval
 from regscope.data.tables.column_view import natural_key
 from regscope.qt.literal import rich
 
@@ -81,7 +82,11 @@ class GridModel(QAbstractTableModel):
         if role == Role.AccessibleTextRole:
             return ", ".join(filter(None, (cell.text, "best" if cell.best else "", cell.detail, cell.note)))
         if role == Role.ToolTipRole:
-            interval = f"95% interval: {cell.detail}" if cell.interval else ""
+            interval = (
+                f"95% interval: {cell.detail or (cell.metric and show_interval(cell.metric, cell.interval))}"
+                if cell.interval
+                else ""
+            )
             return rich("\n".join(filter(None, (cell.text if len(cell.text) > 14 else "", cell.note, interval))))
         return None
 

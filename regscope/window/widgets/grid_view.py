@@ -15,7 +15,7 @@ from regscope.window.widgets.clipboard import copy_as_shown, copy_cells
 from regscope.window.widgets.grid_model import LEFT, LINE_HEIGHT, RIGHT, GridModel, Index, heading_width
 from regscope.window.widgets.layouts import spare_lines
 
-PADDING, KEY_WIDTH, WIDEST_CELL, NARROWEST_NAME = 8, 16, 322, 110
+PADDING, KEY_WIDTH, WIDEST_CELL, NARROWEST_NAME = 8, 16, 322, 230
 TWO_LINES_HEIGHT = 38
 BEST = "★ "
 ROWS_MEASURED = 100

@@ -1,8 +1,9 @@
 """Layouts and buttons that every part of the window uses."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -11,10 +12,11 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QSplitter,
     QWidget,
 )
 
-from regscope.qt.literal import label, no_mnemonic, rich
+from regscope.qt.literal import explain, label, no_mnemonic
 
 STRETCH = None
 SMALL_WINDOW_HEIGHT = 760
@@ -35,15 +37,16 @@ def form(fields: dict[str, QWidget]) -> QFormLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setVerticalSpacing(4)
     for name, field in fields.items():
-        layout.addRow(label(name, "muted"), field)
+        layout.addRow(title := label(name, "muted"), field)
+        title.setBuddy(field)
     return layout
 
 
-def labelled(*controls: QWidget) -> list[QWidget]:
+def labelled(*controls: QWidget, role: str = "muted") -> list[QWidget]:
     """Each control after a label that says its name, which a screen reader then says too."""
     parts: list[QWidget] = []
     for control in controls:
-        title = label(no_mnemonic(control.accessibleName()), "muted")
+        title = label(no_mnemonic(control.accessibleName()), role)
         title.setBuddy(control)
         parts += [title, control]
     return parts
@@ -64,8 +67,17 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+class Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt presses the focused button on Space alone."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
-    widget = QPushButton(no_mnemonic(text))
+    widget = Button(no_mnemonic(text))
     widget.setProperty("role", role)
     widget.setAutoDefault(False)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -77,7 +89,7 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
 def check_box(text: str, clicked: Callable[[bool], object], tip: str = "") -> QCheckBox:
     """Only the user's own clicks call back."""
     widget = QCheckBox(no_mnemonic(text))
-    widget.setToolTip(rich(tip))
+    explain(widget, tip)
     widget.clicked.connect(lambda: clicked(widget.isChecked()))
     return widget
 
@@ -102,6 +114,20 @@ def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int, m
         else:
             layout.addWidget(item, stretch)
     return layout
+
+
+def tab_stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+    """In the order in which they are laid out. Qt's own order is that in which they were made."""
+    if isinstance(part, QLayout):
+        for item in filter(None, map(part.itemAt, range(part.count()))):
+            yield from tab_stops(item.widget() or item.layout())
+    elif part is not None and part.isVisible() and part.isEnabled():
+        if part.focusPolicy().value & Qt.FocusPolicy.TabFocus.value:
+            yield part
+        elif isinstance(part, QSplitter):
+            yield from (stop for at in range(part.count()) for stop in tab_stops(part.widget(at)))
+        else:
+            yield from tab_stops(part.widget() if isinstance(part, QScrollArea) else part.layout())
 
 
 def spare_lines(widget: QWidget, line_height: int) -> int:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox
 
 from regscope.base.options import settings_of
-from regscope.qt.literal import rich
+from regscope.qt.literal import explain
 from regscope.study.spec import Spec
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import NumberBox
@@ -23,7 +23,7 @@ class OptionBox(NumberBox):
             setting.option.label, lambda value: session.set_option(name, kind(value)), low, high, kind(step)
         )
         self._session, self._setting = session, setting
-        self.setToolTip(rich(f"{setting.option.label}: {setting.option.help}"))
+        explain(self, f"{setting.option.label}: {setting.option.help}")
         session.changed.connect(self._follow)
         self._follow()
 
@@ -38,7 +38,7 @@ class OptionSwitch(QCheckBox):
         setting = settings_of(Spec)[name]
         super().__init__(setting.option.label)
         self._session, self._setting = session, setting
-        self.setToolTip(rich(tip))
+        explain(self, tip)
         self.clicked.connect(lambda: session.edit(**setting.change(self.isChecked())))
         session.changed.connect(self._follow)
         self._follow()

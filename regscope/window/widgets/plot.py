@@ -9,11 +9,12 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 from regscope.base.formatting import shortened
+from regscope.chapters.headline import which_rows
 from regscope.charts.canvas import NO_ROWS
 from regscope.charts.chart import Chart
 from regscope.charts.picture import image_of
 from regscope.figures.figure import Figure, Viewport
-from regscope.figures.paper import Paper
+from regscope.figures.paper import Paper, of_rows
 from regscope.metrics.sample import positions_in
 from regscope.qt.literal import label
 from regscope.window.state.session import Session
@@ -80,7 +81,9 @@ class Plot(Chart):
 
     def _as_shown(self) -> tuple[Figure, Viewport | None]:
         canvas = self.canvas
-        return replace(canvas.figure, binned=canvas.binned), canvas.view if canvas.zoomed else None
+        result = self._session.result
+        figure = of_rows(replace(canvas.figure, binned=canvas.binned), which_rows(result) if result else "")
+        return figure, canvas.view if canvas.zoomed else None
 
     @Slot()
     def _return_to_page(self) -> None:

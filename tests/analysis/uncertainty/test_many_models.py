@@ -63,16 +63,26 @@ def test_challengers_are_set_against_the_incumbent():
     gaps = {name: gap.value for name, gap in result[VERSUS].gaps.items()}
     assert gaps == pytest.approx({f"m{at}": rmse[1] - rmse[at] for at in (0, 2, 3)})
     standings = {line[0].text: line[-1].text for line in versus_table(result).rows}
-    assert standings == {"m0": "Clearly better", "m1": "Incumbent", "m2": "Clearly worse", "m3": "No clear difference"}
+    assert standings == {
+        "m0": "Clearly better",
+        "m1": "Current model",
+        "m2": "Clearly worse",
+        "m3": "No clear difference",
+    }
     assert versus_sentence(result).startswith("m0 is clearly better than the incumbent m1: RMSE lower by ")
 
 
 @pytest.mark.parametrize(
     ("sizes", "rows", "metric", "start"),
     [
-        ([1, 2], 400, "r2", "m1 is clearly worse than the incumbent m0: R² lower by 0."),
-        ([1, 2, 3], 400, "mae", "Every challenger is clearly worse than the incumbent m0; the best, m1, has MAE hi"),
-        ([90, 1], 8, "mae", "m1 beats the incumbent m0, though no test is possible here"),
+        ([1, 2], 400, "r2", "m1 is clearly worse than the current model m0: R² lower by 0."),
+        (
+            [1, 2, 3],
+            400,
+            "mae",
+            "Every challenger is clearly worse than the current model m0; the best, m1, has MAE hi",
+        ),
+        ([90, 1], 8, "mae", "m1 beats the current model m0, though no test is possible here"),
         ([1], 50, "mae", "Nothing can be compared"),
     ],
 )

@@ -19,6 +19,28 @@ def project(app, answers):
     return app.folder / "p.regscope"
 
 
+def test_saving_during_a_computation_waits_for_the_model_that_was_just_ticked(app, project, hold):
+    hold(running, "run")
+    app.session.edit(roles={"predicted": ("b",)})
+    app.window.saving.save()
+    hold.release()
+    app.settle()
+    assert load_project(project).spec.roles.predicted == ("b",) and not app.message
+
+
+def test_recovered_work_is_saved_to_its_project(app, project, new_window):
+    app.session.edit(notes="kept")
+    folder = app.folder / "own" / "recovery"
+    app.qtbot.waitUntil(lambda: any(folder.glob("*.path")))
+    for suffix in (".regscope", ".path"):
+        (folder / f"crashed{suffix}").write_bytes(next(folder.glob(f"*{suffix}")).read_bytes())
+    other = new_window()
+    other.window.offer_recovery()
+    other.press("Restore it")
+    other.command("Save Project")
+    assert load_project(project).spec.notes == "kept"
+
+
 def rows_in(path):
     return [exclusion.rows for exclusion in load_project(path).spec.exclusions]
 

@@ -28,9 +28,9 @@ def test_the_empty_window_loads_no_heavy_library():
 
 def test_examples_open_with_one_click(app):
     app.click(app.window.welcome.examples[1])
+    assert app.page.table.view.grid.rows[1][1].value == pytest.approx(0.08362021, abs=1e-8)
+    app.show("Overview")
     assert app.metric("ols", "mae") == pytest.approx(0.05046426, abs=1e-8)
-    positive = app.show("What if").table.view.grid.rows[1]
-    assert positive[1].value == pytest.approx(0.08362021, abs=1e-8)
     app.command("Salaries")
     assert [app.metric(model, "total_error") for model in ("model_a", "model_b")] == [120, -120]
     app.command("House prices")
@@ -82,7 +82,7 @@ def test_another_header_row_is_only_tried_until_it_is_accepted(app):
 
 def test_pasted_cells_are_scored_and_count_as_unsaved(app, answers):
     QApplication.clipboard().setText("actual\tpredicted\n10\t11\n20\t23\n")
-    app.press("Paste cells")
+    app.command("Paste as New Data")
     assert app.metric("predicted", "mae") == 2
     answers.append(None)
     assert not app.window.close()

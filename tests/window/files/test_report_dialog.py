@@ -11,8 +11,10 @@ def test_the_ticks_choose_the_chapters_and_are_kept(app, answers):
     dialog = app.dialog
     app.tick(dialog.boxes["scenarios"])
     app.tick(dialog.boxes["glossary"])
+    app.qtbot.waitUntil(lambda: "WHAT THE METRICS MEAN" in dialog.preview.toPlainText())
+    assert not answers.asked  # the name comes after the contents
     dialog.reviewer.setText("Ada <b>")
-    app.press("Export", dialog)
+    app.press("Export…", dialog)
     words = words_of(path)
     assert "What the metrics mean" in words and "Ada <b>" in words and "Metrics in each scenario" not in words
     assert set(app.session.spec.sections) == {*BY_DEFAULT, "glossary"} - {"scenarios"}
@@ -20,9 +22,7 @@ def test_the_ticks_choose_the_chapters_and_are_kept(app, answers):
 
 def test_cancelling_writes_and_changes_nothing(app, answers):
     app.open(DATA)
-    for _ in range(2):  # the name is free to be exported again
-        answers.append(path := app.folder / "r.pdf")
-        app.command("PDF Report")
-        app.tick(app.dialog.boxes["glossary"])
-        app.press("Cancel", app.dialog)
-    assert not path.exists() and app.session.spec.sections == ()
+    app.press("Export report")
+    app.tick(app.dialog.boxes["glossary"])
+    app.press("Cancel", app.dialog)
+    assert not answers.asked and app.session.spec.sections == ()

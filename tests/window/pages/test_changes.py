@@ -25,6 +25,18 @@ def test_a_planner_adds_a_month_and_exports_what_costs_most(app, answers, tmp_pa
     assert exported["WAPE before"]["K1"] == pytest.approx(wape(frame[~is_new & (frame.sku == "K1")]))
 
 
+def test_changes_opens_on_the_model_that_declined_and_then_follows_the_picker(app):
+    frame = demand(months=25)
+    frame["stat"] = frame.actual + (frame.forecast - frame.actual) * 1.1
+    frame.loc[frame.month == "2026-01-01", "forecast"] *= 1.8
+    app.open(frame.to_csv(index=False), predicted=["forecast", "stat"])
+    assert app.result.leader == "stat"
+    page = app.show("Changes")
+    assert page.finding.answer.text().startswith("forecast is clearly worse") and app.session.focus == "forecast"
+    app.choose(app.workspace.model, "stat")
+    assert page.finding.answer.text().startswith("stat is") and "forecast is clearly worse" in page.turns.text()
+
+
 def test_a_baseline_follows_the_filter_and_one_that_shares_nothing_changes_nothing(app, answers):
     old = loans(0)
     app.open(loans(1, start=5_000, scatter=2).to_csv(index=False), metric="mae")
@@ -48,6 +60,6 @@ def test_one_click_chooses_a_horizon_or_money(app):
     frame = demand()
     app.window.session.document.saved = app.session.spec
     app.open(frame.to_csv(index=False), "plan.csv")
-    app.choose(app.workspace.scope.unit, "In money")
+    app.choose(app.workspace.scope.unit, "Weighted by price")
     in_money = frame.assign(actual=frame.actual * frame.unit_price, forecast=frame.forecast * frame.unit_price)
     assert app.metric("forecast", "wape") == pytest.approx(wape(in_money))

@@ -17,4 +17,4 @@ def test_a_tilted_fit_is_told_of_beside_its_flags_and_has_no_bias_in_the_guide(a
     year = np.arange(24)
     app.open(csv_of(x=year, y=0.11 * year + np.sin(year) / 10 + 15 * ((year > 13) & (year < 20))), actual="y")
     assert "robust line" in app.show("Outliers").detail.text()
-    assert app.show("Metrics").cards[MEAN_ERROR.key].value.text() == "0"
+    assert app.show("Metrics").list.lines[MEAN_ERROR].text(1) == "0"

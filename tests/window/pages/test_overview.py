@@ -7,18 +7,24 @@ from tests.window.driver import ONE_ROW_DECIDES, Y, csv_of
 
 def test_adjusted_r2_asks_for_its_predictor_count_in_place(app):
     app.open(ONE_ROW_DECIDES)
-    app.press("Adj. R²")
-    app.qtbot.keyClicks(app.dialog.focusWidget(), "3")
-    app.press("Set", app.dialog)
+    page = app.show("Metrics")
+    page.choose("adjusted_r2")
+    assert "number of predictors" in page.sentence.text()
+    page.predictors.selectAll()
+    app.qtbot.keyClicks(page.predictors, "3\r")
+    app.settle()
+    app.show("Overview")
     assert app.metric("a", "adjusted_r2") == pytest.approx(1 - (90 / 8250) * 9 / 6)
 
 
 def test_a_click_explains_a_number_or_a_dash(app):
     app.open("actual,predicted\n4,5\n9,-3\n20,18\n")
     app.click_cell(app.page.table.view, 0, 2)
-    assert "off by 5.00 on average" in app.page.table.caption.text()
-    app.press("RMSLE")
-    assert "row 3" in app.page.table.caption.text()
+    assert "off by 5.00 on average" in app.page.sentence.text()
+    app.page.choose("rmsle")
+    assert "row 3" in app.page.sentence.text()
+    app.show("Overview")
+    assert "RMSLE" not in titles(app)
 
 
 def test_a_check_is_fixed_with_one_click_and_the_headline_says_so(app):

@@ -33,6 +33,15 @@ def test_a_plot_is_saved_and_copied_at_high_resolution(app, answers):
     assert QApplication.clipboard().image().width() == 2400
 
 
+def shown_at(canvas, x, y):
+    """A row that is off the chart is marked just inside its edge."""
+    pixel, area = canvas.pixel_of(x, y), canvas.box.sceneBoundingRect().toRect()
+    if area.contains(pixel):
+        return pixel
+    area.adjust(10, 10, -9, -9)
+    return QPoint(min(max(pixel.x(), area.left()), area.right()), min(max(pixel.y(), area.top()), area.bottom()))
+
+
 def test_the_farthest_of_many_flagged_rows_wears_the_colour_of_its_flag(app):
     random = np.random.default_rng(0)
     actual = random.uniform(0, 100, 60_000)
@@ -42,7 +51,7 @@ def test_the_farthest_of_many_flagged_rows_wears_the_colour_of_its_flag(app):
     pd.DataFrame({"actual": actual, "predicted": actual - errors}).to_feather(app.folder / "flags.feather")
     app.open_path(app.folder / "flags.feather")
     canvas = app.page.residuals.canvas
-    pixel = canvas.pixel_of(actual[0] - 40, 40)
+    pixel = shown_at(canvas, actual[0] - 40, 40)
     coloured = pixels_of(canvas, LIGHT.colour("positive"), 20)
     assert coloured[pixel.y() - 3 : pixel.y() + 4, pixel.x() - 3 : pixel.x() + 4].sum() >= 9
 
@@ -67,7 +76,7 @@ def test_one_bad_row_in_a_million_is_visible_and_clickable_in_every_scatter(app)
             spots,
             key=lambda spot: max(abs(spot[0].x[spot[1]]) % 1e5, abs(spot[0].y[spot[1]])) + abs(spot[0].y[spot[1]]),
         )
-        pixel = plot.canvas.pixel_of(cloud.x[at], cloud.y[at])
+        pixel = shown_at(plot.canvas, cloud.x[at], cloud.y[at])
         painted = ~pixels_of(plot.canvas, LIGHT.card, 40)
         assert painted[pixel.y() - 2 : pixel.y() + 3, pixel.x() - 2 : pixel.x() + 3].sum() >= 6
         assert plot.canvas.hover_text(pixel).startswith(f"Row {row}\n")

@@ -73,7 +73,9 @@ def check_against_a_fresh_run(app):
     elif name == "Outliers":
         assert texts(page.influence.view.grid) == texts(influence_table(fresh, model))
     elif name == "What if":
-        assert texts(page.table.view.grid) == texts(scenario_table(fresh, [model]))
+        assert texts(page.table.view.grid) == texts(
+            scenario_table(fresh, [model]).without_first_column().without_empty_columns()
+        )
     elif name == "Compare" and len(fresh.models) > 1:
         assert texts(page.table.view.grid) == texts(comparison_table(fresh))
     elif name == "Breakdown":
