@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,30 +19,48 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Review:
-    result: Result
+    _begun: Result  # the scores, and whatever else has been worked out
     _opened: Path | None = None  # the data file or the project
     _cache: Cache | None = None  # so that a report is of the data as it was reviewed
+
+    @cached_property
+    def result(self) -> Result:
+        """With every finding. That is worked out when it is first needed, on the data as it was read."""
+        from regscope.chapters.contents import NUMBER_STAGES
+        from regscope.study.run import extended
+
+        return extended(self._answered, NUMBER_STAGES)
+
+    @cached_property
+    def _answered(self) -> Result:
+        from regscope.chapters.contents import ANSWER_STAGES
+        from regscope.study.run import extended
+
+        return extended(self._begun, ANSWER_STAGES)
 
     @property
     def leader(self) -> str:
         """The best model on the main metric."""
-        return self.result.leader
+        return self._begun.leader
 
     @property
     def meets_requirements(self) -> bool:
         from regscope.chapters.requirements import passes_the_review
 
-        return passes_the_review(self.result)
+        return passes_the_review(self._answered)
 
     def to_frame(self) -> pd.DataFrame:
         """Models by metrics, NaN where a metric is undefined. With a partial model, `rows_scored` comes last."""
         import pandas as pd
 
-        scored = self.result.every_score
+        from regscope.analysis.partial import PARTIAL
+        from regscope.study.run import extended
+
+        scored = extended(self._begun, [PARTIAL]).every_score
         values = {name: {key: score.value for key, score in scores.items()} for name, (scores, _) in scored.items()}
         frame = pd.DataFrame.from_dict(values, orient="index").astype(float).rename_axis("model")
         counts = [count for _, count in scored.values()]
-        return frame.assign(rows_scored=counts) if len(scored) > len(self.result.scores) else frame
+        return frame.assign(rows_scored=counts) if len(scored) > len(self._begun.scores) else frame
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -50,7 +69,7 @@ class Review:
 
         from regscope.chapters.reading import column_lines
 
-        dataset = self.result.dataset
+        dataset = self._begun.dataset
         lines = [(line.name, line.role, line.reason) for line in column_lines(dataset.plan, dataset.catalog)]
         return pd.DataFrame(lines, columns=["column", "role", "reason"]).set_index("column")
 
@@ -88,7 +107,7 @@ class Review:
         from regscope.reports.named_figures import named_figure
 
         check_suffix(Path(path), tuple(FORMATS))
-        figure = of_rows(named_figure(self.result, name, model), which_rows(self.result))
+        figure = of_rows(named_figure(self._answered, name, model), which_rows(self._begun))
         figure = figure if flags else without_flags(figure)
         if scores and not figure.scores:
             raise InputError("Only the parity figure can show the scores.")
@@ -96,7 +115,7 @@ class Review:
         start_qt()
         from regscope.charts.picture import save_picture
 
-        save_picture(reworded(figure, title, x_label, y_label, scores), paper, Path(path), self.result.spec.paths)
+        save_picture(reworded(figure, title, x_label, y_label, scores), paper, Path(path), self._begun.spec.paths)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -116,7 +135,7 @@ class Review:
         from regscope.headless import write_report
         from regscope.project.overrides import with_options
 
-        spec = with_options(self.result.spec, {"section": section, "reviewer": reviewer, "decision": decision})
+        spec = with_options(self._begun.spec, {"section": section, "reviewer": reviewer, "decision": decision})
         write_report(spec, Path(path), self._opened, self._cache)
         return Path(path)
 
@@ -145,6 +164,7 @@ def review(data: Any = None, y_pred: Any = None, *, y_true: Any = None, **option
     from regscope.chapters.contents import NUMBER_STAGES
     from regscope.project.overrides import build_spec
     from regscope.study.run import run
+    from regscope.study.spec import Spec
 
     if data is not None and y_true is not None:
         raise InputError("y_true stands in place of the first argument. To name a table's column, use actual.")
@@ -158,4 +178,8 @@ def review(data: Any = None, y_pred: Any = None, *, y_true: Any = None, **option
         raise InputError("y_pred is missing: an array of actuals needs its predictions, as in review(y_true, y_pred).")
     spec, cache = build_spec(data, options), Cache()
     opened = Path(data).absolute() if isinstance(data, str | os.PathLike) else None
-    return Review(run(spec, NUMBER_STAGES, cache), opened, cache)
+    # What rests on an option is done now, so that one which cannot be used is refused here.
+    usual = Spec(spec.inputs, metric=spec.metric)
+    given = [name for name in vars(usual) if getattr(spec, name) != getattr(usual, name)]
+    given += ["earlier"] * (spec.baseline is not None)
+    return Review(run(spec, [stage for stage in NUMBER_STAGES if any(map(stage.reads, given))], cache), opened, cache)

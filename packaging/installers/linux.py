@@ -35,7 +35,7 @@ MEDIA_TYPES = list(dict.fromkeys([PROJECT_TYPE, *DATA_TYPES.values()]))
 def package(bundle: Path) -> Iterator[Path]:
     yield _archive(bundle)
     if shutil.which("dpkg-deb"):
-        yield within_limit(_deb(bundle), megabytes=120)
+        yield within_limit(_deb(bundle), megabytes=100)
     else:
         say("There is no dpkg-deb here, so no .deb is built")
 
@@ -133,7 +133,7 @@ def _deb(bundle: Path) -> Path:
     for path in (root, *root.rglob("*")):
         if not path.is_symlink():  # Whatever the builder's umask, every user can run it.
             path.chmod(0o755 if os.access(path, os.X_OK) else 0o644)
-    output("dpkg-deb", "--root-owner-group", "-Zzstd", "-z12", "--build", root, deb_path())
+    output("dpkg-deb", "--root-owner-group", "-Zxz", "-z6", "--build", root, deb_path())
     return deb_path()
 
 

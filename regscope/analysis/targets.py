@@ -8,10 +8,8 @@ import numpy as np
 
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.stage import Scoring, Stage
-from regscope.base.cache import Cache
 from regscope.base.errors import InputError
-from regscope.data.assemble import whole_dataset
-from regscope.data.build.dataset import Dataset
+from regscope.data.other_targets import SideTargets
 from regscope.data.plan import Decision
 from regscope.data.selection.scope import narrow
 from regscope.metrics.by_group import group_positions
@@ -32,12 +30,12 @@ def targets(scoring: Scoring) -> dict[str, TargetScores] | None:
     if len(extent.targets) > 1:
         # A fit is made for each target, and each has its own common rows.
         in_turn = cohort.lines or any(model.gaps for model in extent.whole.models.values())
-        names, found = extent.targets, dict(_one_by_one(cohort) if in_turn else _stacked(cohort))
+        names, samples = extent.targets, dict(_one_by_one(cohort) if in_turn else _stacked(cohort))
     elif cohort.dataset.side_targets:
-        names, found = list(cohort.dataset.side_targets), dict(_side_by_side(cohort))
+        names, samples = list(cohort.dataset.side_targets), dict(_side_by_side(scoring))
     else:
         return None
-    return {name: _scored(found.get(name, {}), scoring.shown) for name in names}
+    return {name: _scored(samples.get(name, {}), scoring.shown) for name in names}
 
 
 def _scored(samples: Mapping[str, Sample], metrics: tuple[Metric, ...]) -> TargetScores:
@@ -68,18 +66,14 @@ def _one_by_one(cohort: Cohort) -> Iterator[tuple[str, Mapping[str, Sample]]]:
             )
 
 
-def _side_by_side(cohort: Cohort) -> Iterator[tuple[str, Mapping[str, Sample]]]:
-    dataset: Dataset = cohort.dataset
+def _side_by_side(scoring: Scoring) -> Iterator[tuple[str, Mapping[str, Sample]]]:
+    cohort, dataset = scoring.cohort, scoring.cohort.dataset
     assert dataset.extent is not None
-    tables = Cache()
-    for actual, predicted in dataset.side_targets.items():
-        if actual == dataset.roles.actual:
-            yield actual, cohort.scored
-            continue
+    targets = SideTargets(dataset, needs_ranges=any(metric.tier == "range" for metric in scoring.shown))
+    for actual in dataset.side_targets:
         with suppress(InputError):
-            roles = replace(dataset.roles, actual=actual, predicted=predicted, guessed=())
-            whole = whole_dataset(dataset.files, replace(dataset.plan.choices, roles=roles), tables)
-            yield actual, cohort.again(narrow(whole, dataset.extent.scope, whole.plan.is_fit)).scored
+            is_reviewed = actual == dataset.roles.actual
+            yield actual, (cohort if is_reviewed else cohort.again(targets.dataset(actual))).scored
 
 
 TARGETS = Stage("Scoring the other targets", targets)

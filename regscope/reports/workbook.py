@@ -10,11 +10,13 @@ from typing import Any, BinaryIO
 import numpy as np
 import xlsxwriter
 
+from regscope.base.arrays import Floats
 from regscope.base.progress import announce, checkpoint
 from regscope.chapters.blocks import Bullets, Cell, Facts, Grid, Lines, Prose
 from regscope.chapters.contents import Section
 from regscope.reports import palette
 from regscope.reports.document import Report
+from regscope.reports.long_tables import CELL_LIMIT, LongTable, write_with
 
 LEADING_WIDTHS, WIDTH = (30, 22), 16  # in characters; the first columns hold names
 FONT_SIZE = 11
@@ -22,7 +24,7 @@ PROSE_COLUMNS = 7
 # Text is cut into cells of this size, as a row cannot grow beyond some 27 lines.
 MOST_CHARACTERS = 2_000
 MOST_POINTS = 409
-CELL_LIMIT = 32_767
+MOST_LINES_ONE_BY_ONE = 1_000
 
 Style = dict[str, Any]
 Entry = tuple[str | float | None, Style]
@@ -47,6 +49,7 @@ def write_workbook(report: Report, file: BinaryIO) -> None:
     content = io.BytesIO()
     book = xlsxwriter.Workbook(content, {"in_memory": True})
     book.set_properties({"title": report.title, "comments": report.signature})
+    long_tables = []
     for section in report.sections:
         announce("Writing the workbook")
         sheet = Sheet(book, section.title)
@@ -58,17 +61,19 @@ def write_workbook(report: Report, file: BinaryIO) -> None:
         # On every sheet, as any of them may be copied out alone.
         sheet.paragraph(report.headline.caveat, CAVEAT)
         sheet.fill(section)
+        long_tables += sheet.long_tables
     book.close()
-    file.write(content.getbuffer())
+    write_with(long_tables, content, file)
 
 
 def write_table(grid: Grid, file: BinaryIO) -> None:
     """One table on a sheet of its own."""
     content = io.BytesIO()
     book = xlsxwriter.Workbook(content, {"in_memory": True})
-    Sheet(book, "Table").fill(Section("", [grid]))
+    sheet = Sheet(book, "Table")
+    sheet.fill(Section("", [grid]))
     book.close()
-    file.write(content.getbuffer())
+    write_with(sheet.long_tables, content, file)
 
 
 class Sheet:
@@ -78,6 +83,7 @@ class Sheet:
         self._book, self._sheet = book, book.add_worksheet(name)
         self._formats: dict[str, Any] = {}
         self._row = 0
+        self.long_tables: list[LongTable] = []
         self._sheet.hide_gridlines(2)
         for place, width in enumerate(LEADING_WIDTHS):
             self._sheet.set_column(place, place, width)
@@ -116,11 +122,25 @@ class Sheet:
                 self.paragraph(value, {}, column=1)
 
     def _table(self, grid: Grid) -> None:
-        columns = table_columns(grid)
-        self._line([(column.label, HEADER) for column in columns], columns)
-        for entries in zip(*(column.entries for column in columns), strict=True):
-            self._line(entries, columns)
+        if isinstance(grid.rows, Lines) and len(grid.rows) > MOST_LINES_ONE_BY_ONE:
+            self._long_table(grid, grid.rows)
+        else:
+            columns = table_columns(grid)
+            self._line([(column.label, HEADER) for column in columns], columns)
+            for entries in zip(*(column.entries for column in columns), strict=True):
+                self._line(entries, columns)
         self.paragraph(grid.caption, QUIET)
+
+    def _long_table(self, grid: Grid, lines: Lines) -> None:
+        values = [grid.keys(at) for at in range(len(lines.columns))]
+        columns = [Column(column.heading.text, (), column.is_numeric) for column in lines.columns]
+        self._line([(column.label, HEADER) for column in columns], columns)
+        self.long_tables.append(LongTable(len(self._book.worksheets()), self._row + 1, values))
+        for place, keys in enumerate(values):
+            style = _long_style(lines, place, keys) | {"text_wrap": False, "quote_prefix": isinstance(keys, list)}
+            for row in (self._row, self._row + len(lines) - 1):
+                self._sheet.write_number(row, place, 0, self._format(style))
+        self._row += len(lines)
 
     def _line(self, entries: Sequence[Entry], columns: Sequence[Column]) -> None:
         lines = 1
@@ -173,12 +193,19 @@ def table_columns(grid: Grid) -> list[Column]:
 
 
 def _long_column(grid: Grid, lines: Lines, at: int) -> Column:
-    """Its values alone, all in the style of the first that is a number."""
-    column, keys = lines.columns[at], grid.keys(at)
-    if isinstance(keys, list):
-        return Column(column.heading.text, [(text, PLAIN) for text in keys], False)
-    style = _number_style(column.cell_at(int(lines.order[np.isfinite(keys).argmax()])).text) if len(keys) else PLAIN
-    return Column(column.heading.text, [(value, style) for value in keys.tolist()])
+    """Its values alone."""
+    heading, keys = lines.columns[at].heading.text, grid.keys(at)
+    style, is_text = _long_style(lines, at, keys), isinstance(keys, list)
+    return Column(
+        heading, [(value, style) for value in (keys if isinstance(keys, list) else keys.tolist())], not is_text
+    )
+
+
+def _long_style(lines: Lines, at: int, keys: Floats | list[str]) -> Style:
+    """That of the first number in the column."""
+    if isinstance(keys, list) or not len(keys):
+        return PLAIN
+    return _number_style(lines.columns[at].cell_at(int(lines.order[np.isfinite(keys).argmax()])).text)
 
 
 def _columns(label: str, cells: Sequence[Cell], numeric: bool) -> list[Column]:

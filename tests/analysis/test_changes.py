@@ -63,7 +63,7 @@ def test_a_leader_that_declines_is_told_of_with_the_requirement_that_it_was_held
     with_a_rival(loans(0)).to_csv(tmp_path / "q1.csv", index=False)
     regscope.review(tmp_path / "q1.csv", require="mdape<=4%").report(tmp_path / "q1.regscope")
     review = regscope.review(with_a_rival(loans(1, start=5_000, scatter=3)), baseline=tmp_path / "q1.regscope")
-    assert review.result.leader == "pred_rival" and review.headline.startswith("pred is clearly worse now")
+    assert review.result.leader == "pred_rival" and review.to_dict()["headline"].startswith("pred is clearly worse now")
     assert {"requirement": "MdAPE ≤ 4%", "model": "pred", "passes": False} in review.to_dict()["changes"]["flipped"]
     assert "where region is West" in " ".join(str(review).split())
 

@@ -137,7 +137,9 @@ def test_three_rows_with_undefined_metrics_say_why(tmp_path, name):
 def test_fits_show_their_coefficients_and_both_scores(tmp_path, name):
     result = run(replace(three_scenarios(), fitting=Fitting(("ols", "huber"))))
     words = words_of(exported(result, tmp_path / name))
-    assert all(text in words for text in ("Intercept", "ols on training rows", "25 of 100 rows are kept for testing; seed 0"))
+    assert all(
+        text in words for text in ("Intercept", "ols on training rows", "25 of 100 rows are kept for testing; seed 0")
+    )
 
 
 def test_a_share_is_a_fraction_shown_as_a_percentage(tmp_path):

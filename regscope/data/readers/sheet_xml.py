@@ -2,6 +2,8 @@
 
 import io
 import posixpath
+import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -18,6 +20,9 @@ from regscope.data.readers import ods_layout, xlsx_layout
 from regscope.data.readers.sheet_layout import BYTES_PER_SLOT, Block, SheetLayout
 
 _ODS_CONTENT = "content.xml"
+# The DIMENSIONS record that opens each sheet of an xls file: its first and end row, and its first and end column.
+_XLS_EXTENT = re.compile(rb"\x00\x02\x0e\x00(..\x00\x00..[\x00\x01]\x00.\x00.[\x00\x01])\x00\x00", re.DOTALL)
+_BYTES_PER_XLS_SLOT = 100
 
 
 class Package:
@@ -31,6 +36,8 @@ class Package:
         self._left_to_calculate = False
         with path.open("rb") as file:
             zipped = file.read(2) == b"PK"
+        if not zipped:
+            _check_xls_size(path, name)
         self.book = self._open(self._unpack() if zipped else {})
 
     def load(self, title: str) -> tuple[CalamineSheet, SheetLayout]:
@@ -120,6 +127,17 @@ class Package:
         for place, xml in reversed(edits):
             content = content[: place.start] + xml + content[place.stop :]
         return {_ODS_CONTENT: content} if edits else {}
+
+
+def _check_xls_size(path: Path, name: str) -> None:
+    """The library lays out every sheet as a full rectangle on opening, and aborts the process if that does not fit."""
+    extents = [struct.unpack("<IIHH", record)[1::2] for record in _XLS_EXTENT.findall(path.read_bytes())]
+    if not limits.fits_in_memory(_BYTES_PER_XLS_SLOT * sum(rows * columns for rows, columns in extents)):
+        rows, columns = max(extents, key=lambda extent: extent[0] * extent[1])
+        raise InputError(
+            f"{name} is too large for memory: the cells of one sheet span {rows:,} rows and {columns:,} columns. "
+            "Delete any stray cells far from the table, or save it as xlsx."
+        )
 
 
 def _runs(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:

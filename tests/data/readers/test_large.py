@@ -8,6 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 import xlsxwriter
+import xlwt
 
 from regscope.base.errors import InputError
 from regscope.base.progress import Cancelled, Job
@@ -39,6 +40,17 @@ def path(tmp_path):
     path = tmp_path / "in.csv"
     path.write_text("id,y,p\n" + "".join(LINES))
     return path
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The cap is Linux's.")
+def test_a_far_cell_in_an_xls_file_is_refused_under_a_cap(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Scores")
+    for row, column in ((0, 0), (1, 1), (65_535, 255)):
+        sheet.write(row, column, 1)
+    book.save(tmp_path / "far.xls")
+    command = [sys.executable, "-c", CAPPED.replace("2**31", "2**30"), tmp_path / "far.xls"]
+    assert "65,536 rows and 256 columns" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def test_floats_read_back_exactly_and_text_waits(path):
