@@ -156,7 +156,7 @@ def _bend(sample: Sample, groups: Sequence[Grouping]) -> float:
     # Far predictions are left out, and the curve goes straight on beyond the usual ones, so that few make no bend.
     x, root = 2 * (predicted - low) / (high - low) - 1, np.sqrt(actuals.weighted(np.ones(len(at))))
     inner = np.clip(x, -1, 1)
-    basis = np.linalg.qr(np.column_stack([x**0, x, inner**2, inner**3]) * root[:, None])[0]
+    basis = np.linalg.qr(np.column_stack([np.ones_like(x), x, inner**2, inner**2 * inner]) * root[:, None])[0]
     errors = errors * root / (np.abs(errors).max() or 1.0)
     amounts = errors @ basis
     left, saved = errors - basis @ amounts, 0.0

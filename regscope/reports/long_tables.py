@@ -1,5 +1,6 @@
 """The rows of a long table, put into a finished workbook. XlsxWriter takes seconds over a million cells."""
 
+import html
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -14,13 +15,8 @@ from regscope.base.arrays import Floats
 from regscope.base.progress import checkpoint
 
 LINES_AT_ONCE, CELL_LIMIT = 20_000, 32_767
-_ESCAPES = (
-    (r"_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1"),
-    ("&", "&amp;"),
-    ("<", "&lt;"),
-    (">", "&gt;"),
-    ("[\\x00-\\x08\\x0b-\\x1f\ufffe\uffff]", "\ufffd"),
-)
+# What XML cannot hold is spelled as _x0007_, and so is the underscore of any text that looks like that.
+_UNFIT = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +55,15 @@ def _rows(table: LongTable, styles: Sequence[str]) -> Iterator[bytes]:
         yield "".join(pc.binary_join_element_wise('<row r="', numbers, '">', *cells, "</row>", "").to_pylist()).encode()
 
 
+def _escaped(text: str) -> str:
+    text = html.escape(text.encode(errors="replace").decode()[:CELL_LIMIT], quote=False)
+    return _UNFIT.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
 def _cells(values: Floats | list[str], style: str) -> pa.Array:
     if isinstance(values, list):
-        texts = pa.array([text.encode(errors="replace").decode()[:CELL_LIMIT] or None for text in values], pa.string())
-        for pattern, escape in _ESCAPES:
-            texts = pc.replace_substring_regex(texts, pattern, escape)
+        escaped = {text: _escaped(text) or None for text in set(values)}
+        texts = pa.array([escaped[text] for text in values], pa.string())
         parts = f'<c s="{style}" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>"
     else:
         parts = f'<c s="{style}"><v>', pa.array(values, mask=~np.isfinite(values)).cast(pa.string()), "</v></c>"

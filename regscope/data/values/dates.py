@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,8 +32,9 @@ _TIME = (
     r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?"
 )
+_compiled = cache(re.compile)  # as each is first needed: all together take a tenth of a small review's time
 _SPELLINGS = [
-    re.compile(_WEEKDAY + spelling + _TIME)
+    _WEEKDAY + spelling + _TIME
     for spelling in (
         r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
         rf"(?P<first>\d\d?)(?P<sign>[-/.])(?P<next>\d\d?)(?P=sign){_YEAR}",
@@ -91,7 +92,7 @@ def _match(cell: str) -> re.Match[str] | None:
     cell = cell.strip().lower()
     if not _OPENING.match(cell):
         return None
-    return next(filter(None, (spelling.fullmatch(cell) for spelling in _SPELLINGS)), None)
+    return next(filter(None, (spelling.fullmatch(cell) for spelling in map(_compiled, _SPELLINGS))), None)
 
 
 def _parts(found: re.Match[str], day_first: bool) -> dict[str, str]:
