@@ -28,7 +28,7 @@ def main() -> int:
     if testing:
         os.chdir(ROOT)
     # -P keeps a stray random.py beside the user's data from hiding the real module.
-    command = [python, "-P", "-m", *(["pytest", *arguments[1:]] if testing else ["regscope", *arguments])]
+    command = [python, "-P", "-m", *(["pytest", "-nauto", *arguments[1:]] if testing else ["regscope", *arguments])]
     if sys.platform == "win32":
         return subprocess.call(command)
     os.execv(python, command)

@@ -36,8 +36,10 @@ def take_all(window: MainWindow) -> None:
 
     window.set_theme("light")
     window.open_example(EXAMPLES[0])
-    take("overview")
+    take("")
     workspace = window.workspace
+    workspace.story.hide()
+    take("overview")
     workspace.show_page("Compare")
     take("compare")
     workspace.show_page("Overview")
@@ -51,10 +53,13 @@ def take_all(window: MainWindow) -> None:
         reason.setText("Derelict houses, which are valued by hand")
     take("exclusion", dialog)
     dialog.close()
-    for example, page, name in ((3, "Breakdown", "weak-spots"), (4, "Over time", "over-time")):
+    window.open_example(EXAMPLES[2])
+    take("")
+    workspace.story.next.click()
+    window.session.metric_wanted.emit("rmse")
+    take("metrics")
+    for example, name in ((3, "weak-spots"), (6, "changes"), (4, "over-time")):
         window.open_example(EXAMPLES[example])
-        take("")
-        workspace.show_page(page)
         take(name)
     window.opening.show_columns()
     screen = QApplication.activeModalWidget()
@@ -64,8 +69,6 @@ def take_all(window: MainWindow) -> None:
     screen.close()
     window.set_theme("dark")
     window.open_example(EXAMPLES[1])
-    take("")
-    workspace.show_page("What if")
     take("what-if")
 
 

@@ -18,8 +18,8 @@ from shell import Word, check, output, say, write
 INPUTS = "inputs"
 PLAIN = f"{INPUTS}/plain.csv"
 BACKTEST = "backtest.csv"
-# All but Overview, on which a window opens, and Metrics, which needs no plot.
-PAGES = ("Outliers", "What if", "Compare", "Breakdown", "Calibration", "Over time", "Changes", "Ranges")
+# All but Overview, on which a window opens.
+PAGES = ("Outliers", "What if", "Compare", "Breakdown", "Calibration", "Over time", "Changes", "Ranges", "Metrics")
 # A PDF's fonts show that Qt has drawn it. Plots of so few rows are shapes, so no export may hold a bitmap.
 PDF, BITMAPS = (b"%PDF-", b"/FontFile"), (b"/Subtype /Image", b"data:image/png")
 # Each export's name, the arguments that make it, and what it must contain.
@@ -31,6 +31,8 @@ EXPORTS: dict[str, tuple[Sequence[str], Sequence[bytes]]] = {
     "report.regscope": ([PLAIN], [b"plain.csv"]),
     "whole.html": ([BACKTEST, "--section=all"], [b"<svg", b">Where it fails<", b">Over time<", b">Ranges<"]),
     "whole.pdf": ([BACKTEST, "--section=all"], PDF),
+    "changes.html": ([BACKTEST, "--latest=20", "--by=store", "--across=year(week)"], [b">What changed<", b">2024<"]),
+    "baseline.pdf": ([BACKTEST, f"--baseline={BACKTEST}"], PDF),
     "figure.svg": ([BACKTEST, "--figure=over-time", "--figure-title=Sold"], [b"<svg", b"<path", b">Sold</text>"]),
     "figure.pdf": ([PLAIN, "--figure=qq"], PDF),
     "figure.png": ([PLAIN, "--figure=parity"], [b"\x89PNG"]),

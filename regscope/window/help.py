@@ -12,7 +12,9 @@ from regscope.window.widgets.layouts import row
 from regscope.window.widgets.prompts import Sheet
 
 PAGES = {
-    "getting-started.md": "Getting started",
+    "getting-started.md": "Score a model",
+    "choosing.md": "Choose between models",
+    "outliers.md": "Find outliers",
     "breakdown.md": "Find where a model fails",
     "monthly-review.md": "Review a model each month",
     "columns.md": "How your data is read",
