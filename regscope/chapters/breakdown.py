@@ -7,6 +7,7 @@ import numpy as np
 from regscope.analysis.breakdown.courses import horizons_of
 from regscope.analysis.breakdown.segments import Breakdown, Tally
 from regscope.analysis.breakdown.stages import AUTOMATIC, MOST_TESTED, PROFILES, SEGMENTS
+from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
 from regscope.base.formatting import brief, counted, listing, percent, shortened
 from regscope.chapters.blocks import Audience, Block, Grid, Plots, Prose
 from regscope.chapters.breakdown_table import across_table, breakdown_table, first_lines, further_metrics
@@ -32,7 +33,21 @@ def breakdown_finding(breakdown: Breakdown, model: str) -> tuple[str, str]:
     if rest := sum(map(len, list(upsets.values())[3:])):
         told.append(f"{leader} is also beaten in {counted(rest, 'other segment')}.")
     answer = (_concentration if breakdown.is_by_cost else _differences)(breakdown, model)
-    return answer, " ".join([_leans(breakdown, model), *told]).strip()
+    return answer, " ".join(filter(None, [_worst_cell(breakdown, model), _leans(breakdown, model), *told]))
+
+
+def _worst_cell(breakdown: Breakdown, model: str) -> str:
+    """Of a two-way table, among the cells with enough rows."""
+    if (across := breakdown.across) is None:
+        return ""
+    metric, groups = breakdown.metric, across.cells.groups
+    values = across.cells.values[model][metric]
+    badness = np.where(groups.live_counts >= FEWEST_ROWS_FOR_A_VERDICT, metric.badness(values), np.nan)
+    if not np.isfinite(badness).any():
+        return ""
+    line, column = divmod(int(groups.codes[worst := np.nanargmax(badness)]), len(across.columns.labels))
+    where = f"{_label(breakdown, line)} and {shortened(across.columns.labels[column], LONGEST_NAME)}"
+    return f"The worst cell is that of {where}, at {metric.show(values[worst], 3)}."
 
 
 def _label(breakdown: Breakdown, at: int) -> str:

@@ -44,14 +44,15 @@ def breakdown_table(
     further = [
         other for other in metrics if other is not metric and np.isfinite(segments.tally.values[model][other]).any()
     ]
+    sizes = list(_sizes(breakdown, model, is_narrow))
     columns = [
         LazyColumn.of_texts(breakdown.column, segments.labels),
         *(
             LazyColumn.of_texts(*described)
             for described in list(breakdown.descriptions.items())[: 2 if is_narrow else None]
         ),
-        *_sizes(breakdown, model, is_narrow),
-        *scores,
+        # Of several models, the scores are what the table is read for, and must not run off the page.
+        *([*sizes, *scores] if is_narrow or len(breakdown.costs) == 1 else [*scores, *sizes]),
         *(_metric_column(breakdown, model, other) for other in further),
         *_remarks(breakdown, model),
     ]
@@ -68,6 +69,7 @@ def _caption(breakdown: Breakdown, model: str) -> str:
     told = [first] * (breakdown.segments.own_order is None)
     in_money = f"In money, errors are absolute errors times {breakdown.price}."
     told += [in_money if breakdown.price else f"Errors count as they do in {breakdown.metric.name}."]
+    told += ["A model is marked only where its lead is clear."] * bool(breakdown.contrasts.winners)
     if len(breakdown.costs) > 1 and not breakdown.is_by_cost:
         told.append(f"Where no model is named, it is {model}.")
     return " ".join(told)
@@ -153,7 +155,9 @@ def _streak_words(streak: int) -> str:
     return f"{abs(streak):,} too {'low' if streak > 0 else 'high'}" if abs(streak) > 1 else ""
 
 
-def across_table(breakdown: Breakdown, model: str, metric: Metric | None = None) -> Grid | None:
+def across_table(
+    breakdown: Breakdown, model: str, metric: Metric | None = None, newest_first: bool = False
+) -> Grid | None:
     if (across := breakdown.across) is None:
         return None
     segments, shown, order = breakdown.segments, metric or breakdown.metric, breakdown.arranged(model)
@@ -167,6 +171,8 @@ def across_table(breakdown: Breakdown, model: str, metric: Metric | None = None)
 
     labels, in_order = across.columns.labels, across.columns.own_order
     columns = sorted(range(len(labels)), key=labels.__getitem__) if in_order is None else in_order.tolist()
+    if newest_first and across.columns.division.column in breakdown.cohort.dataset.time_columns:
+        columns.reverse()
     every = replace(_metric_column(replace(breakdown, contrasts=Contrasts()), model, shown), heading=Cell("All"))
     title = f"{shown.label} of {model} by {breakdown.column} and {across.columns.division.column}"
     lines = [LazyColumn.of_texts(breakdown.column, segments.labels), every, *map(column, columns)]

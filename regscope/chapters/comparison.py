@@ -11,6 +11,7 @@ from regscope.analysis.uncertainty.comparison import (
     COMPARISON,
     Comparison,
 )
+from regscope.analysis.uncertainty.deciding import Deciding
 from regscope.analysis.uncertainty.gaps import Gap
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.analysis.uncertainty.margins import Weighed
@@ -145,13 +146,13 @@ def versus_table(result: Result) -> Grid | None:
 
 
 def _deciding_rows(compared: Comparison) -> Prose | None:
-    deciding = compared.deciding
+    rival, deciding = compared.nearest
     if deciding is None or not len(deciding.rows):
         return None
     count = len(deciding.rows)
     text = (
         f"Removing {counted(count, 'row')} from both models erases the lead of {compared.leader} over "
-        f"{compared.runner_up}: {'row' if count == 1 else 'rows'} {row_ranges(np.sort(deciding.rows), 30)}."
+        f"{rival}: {'row' if count == 1 else 'rows'} {row_ranges(np.sort(deciding.rows), 30)}."
     )
     least = "No smaller set does." if deciding.exact else "A smaller set may also do."
     return Prose(f"{text} {least}" if count > 1 else text)
@@ -196,7 +197,9 @@ def _decision(result: Result) -> Json:
 
 
 def _comparison(compared: Comparison) -> Json:
-    deciding = compared.deciding
+    def rows(deciding: Deciding) -> Json:
+        return {"count": len(deciding.rows), "rows": rows_json(deciding.rows), "exact": deciding.exact}
+
     return {
         "metric": compared.metric.key,
         "leader": compared.leader,
@@ -204,8 +207,8 @@ def _comparison(compared: Comparison) -> Json:
         **gap_json(compared.gaps.get(compared.runner_up or "")),
         "verdict": compared.verdict,
         "obstacle": compared.obstacle or None,
-        "deciding_rows": deciding
-        and {"count": len(deciding.rows), "rows": rows_json(deciding.rows), "exact": deciding.exact},
+        "deciding_rows": compared.deciding and rows(compared.deciding),
+        "upset": compared.upset and {"model": compared.upset[0], **rows(compared.upset[1])},
         "gaps": {name: gap_json(gap) for name, gap in compared.gaps.items()},
         "level_with_leader": compared.level_with_leader,
         "dissent": dict(compared.dissent),

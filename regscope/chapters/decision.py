@@ -21,7 +21,8 @@ def reviewed_first(result: Result) -> list[str]:
 def pair_of(result: Result, model: str) -> tuple[str, str]:
     """The two models to set row against row, of which `model` is one: it meets the incumbent, or else the leader."""
     anchor = model_called(result.spec.versus, result.models) or result.leader
-    return anchor, next(name for name in (model, *reviewed_first(result)) if name != anchor)
+    rival = compared.nearest[0] if anchor == result.leader and (compared := result.get(COMPARISON)) else None
+    return anchor, next(name for name in (model, rival, *reviewed_first(result)) if name and name != anchor)
 
 
 def weighed(result: Result, gap: Gap, other: str) -> Weighed:

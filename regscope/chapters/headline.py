@@ -340,7 +340,7 @@ def _verdict(result: Result, compared: Comparison) -> str:
 
 
 def _deciding(result: Result, compared: Comparison) -> tuple[str, Ints | None]:
-    runner_up, deciding = compared.runner_up, compared.deciding
+    runner_up, deciding = compared.nearest
     if runner_up is None or compared.verdict == "identical" or compared.obstacle == "undefined":
         return "", None
     if compared.obstacle == "in_sample":

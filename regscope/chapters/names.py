@@ -9,7 +9,7 @@ from regscope.base.formatting import counted, listing, shortened
 from regscope.chapters.blocks import Block, Bullets, Cell, Facts, Grid, Lines, Prose
 from regscope.study.result import Result
 
-LONGEST_NAME = 48
+LONGEST_NAME = 60
 LONGEST_CELL = 2_000
 LONGEST_REPEATED = 20
 LONGEST_LIST = 60
@@ -23,36 +23,10 @@ def named_or_counted(models: Sequence[str], noun: str) -> str:
 
 # A name that is also a word of the prose cannot be told from it.
 COMMON_WORDS = {
-    *(
-        "a",
-        "actual",
-        "actuals",
-        "predicted",
-        "prediction",
-        "predictions",
-        "forecast",
-        "error",
-        "model",
-        "mean",
-        "naive",
-    ),
-    *(
-        "row",
-        "rows",
-        "best",
-        "lead",
-        "test",
-        "before",
-        "now",
-        "total",
-        "series",
-        "mix",
-        "value",
-        "time",
-        "size",
-        "bias",
-    ),
-    *("hour", "day", "week", "month", "quarter", "year", "period", "horizon", "step", "range", "rmse", "mae"),
+    *("a", "actual", "actuals", "predicted", "prediction", "predictions", "forecast", "error", "model", "mean"),
+    *("naive", "row", "rows", "best", "lead", "test", "before", "now", "total", "series", "mix", "value", "time"),
+    *("size", "bias", "hour", "day", "week", "month", "quarter", "year", "period", "horizon", "step", "range"),
+    *("rmse", "mae"),
 }
 
 

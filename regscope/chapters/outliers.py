@@ -88,7 +88,15 @@ def without_table(result: Result, models: Sequence[str]) -> Grid:
         sources.append(result.dataset.rows[:0])
         for kind in kinds:
             without = result[WITHOUT_FLAGGED][kind]
-            label = Cell(f"Without the {counted(len(without.rows), f'{labels[kind]} row')}")
+            flags = result[FLAGS][name]
+            is_its_own = len(without.rows) == len(flags.rows if kind == "both" else getattr(flags, kind))
+            count = len(without.rows)
+            which = (
+                f"the {counted(count, f'{labels[kind]} row')}"
+                if is_its_own
+                else f"all models' {count:,} {labels[kind]}"
+            )
+            label = Cell(f"Without {which}")
             rows.append(
                 [model_cell(name), label, *(changed_cell(m, before, without.scores[name]) for m in result.shown)]
             )

@@ -55,6 +55,7 @@ def scenario_table(result: Result, models: Sequence[str], is_brief: bool = False
     moved = (
         f"The actuals of {scenarios.moved_scored:,} of {counted(len(result.cohort.actuals), 'scored row')} are {size}."
     )
+    moved += " Training rows move too." * (result.cohort.held_out is not None)
     fixed = "The line is refitted." if scenarios.what_if.refit and result.cohort.lines else "Predictions stay fixed."
     factor = " The shift leaves RMSLE undefined, so it is also shown under a factor." if instead else ""
     return Grid(

@@ -70,9 +70,9 @@ def worked_formula(sample: Sample, metric: Metric, value: float | None) -> str:
 
 def worked_rows(sample: Sample, metric: Metric, is_defined: bool) -> Grid:
     """Of many rows, those with the largest errors. The totals are always those of all."""
-    actuals, terms = (
-        sample.actuals,
-        list(dict.fromkeys([error, absolute, squared, *(_shown_terms(metric) * is_defined)])),
+    actuals, needed = sample.actuals, _shown_terms(metric) * is_defined
+    terms = (
+        [error, absolute, squared] if {*needed} <= {error, absolute, squared} else [*dict.fromkeys([error, *needed])]
     )
     with np.errstate(all="ignore"):
         is_whole = len(sample) <= MOST_ROWS

@@ -173,8 +173,9 @@ def error_against_error(result: Result, first: str, second: str) -> Figure:
     x, y, actuals = scored[first].absolute_errors(), scored[second].absolute_errors(), result.cohort.actuals
     layers: list[Layer] = [Rule("diagonal", label="Equally good"), Cloud(x, y, actuals.rows, "points")]
     compared = result.get(COMPARISON)
-    if compared and compared.deciding and [first, second] == list(compared.ranking[:2]):
-        at = actuals.positions(compared.deciding.rows)
+    rival, deciding = compared.nearest if compared else (None, None)
+    if deciding and (first, second) == (result.leader, rival):
+        at = actuals.positions(deciding.rows)
         layers.append(Cloud(x[at], y[at], actuals.rows[at], ink_of(result, first), "Deciding rows", "d", len(at) < 50))
     span = span_of(x, y, [0])
     caption = f"Above the diagonal, {first} is closer than {second}."

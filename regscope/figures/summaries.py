@@ -13,7 +13,7 @@ from regscope.analysis.uncertainty.comparison import (
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Interval
 from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.base.arrays import Floats
-from regscope.base.formatting import brief, listing, percent
+from regscope.base.formatting import brief, listing, percent, shortened
 from regscope.figures.figure import Axis, Curve, Figure, Layer, Rule, Whiskers, span_of
 from regscope.figures.inks import ink_of
 from regscope.figures.theme import Ink
@@ -107,7 +107,7 @@ def gap_figure(result: Result, focus: str = "") -> Figure:
     if not compared.is_fair:
         values = {name: (value, None) for name, (value, _) in values.items()}
         caption = "No gap can be judged on these rows, so no intervals are drawn."
-    label = f"{compared.metric.label} behind {compared.leader}"
+    label = f"{compared.metric.label} behind {shortened(compared.leader or '', 24)}"
     return _forest(
         result,
         title,

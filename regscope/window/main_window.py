@@ -77,6 +77,8 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self._open_written)
         self.statusBar().messageChanged.connect(self._open_written.hide)
         self._open_written.hide()
+        self.session.opened.connect(self.statusBar().clearMessage)
+        self.statusBar().setContentsMargins(6, 0, 10, 0)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setFixedHeight(26)

@@ -74,8 +74,8 @@ class Watcher(QObject):
         if self._window.session.result is None:
             return "the window has no result"
         charts = [chart for chart in self._window.findChildren(Chart) if chart.isVisible()]
-        if isinstance(page := self._window.workspace.page, MetricsPage):
-            return "" if page.working.text() else "no metric is worked out"
+        if pages := [page for page in self._window.findChildren(MetricsPage) if page.isVisible()]:
+            return "" if pages[0].working.text() else "no metric is worked out"
         # The canvas alone, because a legend is coloured even beside an empty plot.
         if not any(coloured_pixels(chart.canvas) >= FEWEST_COLOURED_PIXELS for chart in charts):
             return f"none of the {len(charts)} visible plots has painted its data"

@@ -129,5 +129,5 @@ def test_only_differences_beyond_chance_are_named():
     assert "may be chance" in breakdown_finding(found, "a")[0]
     answer, detail = breakdown_finding(found, "b")
     assert "worst for e" in answer and "best for n" in answer and detail == "b wins in n."
-    for label, _, _, _, share, *_ in breakdown_table(found, "a").rows:
+    for label, _, _, _, _, _, share, *_ in breakdown_table(found, "a").rows:
         assert share.value == pytest.approx(y[part == label.text].sum() / y.sum())

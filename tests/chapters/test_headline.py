@@ -48,12 +48,20 @@ def test_close_values_get_the_digits_that_tell_them_apart():
     assert "(3.0000 against 3.0002 for b)" in said({"y": Y[:5], "a": Y[:5] + 3, "b": Y[:5] + 3.0002})
 
 
+def test_a_model_that_two_wild_rows_put_last_is_the_one_that_the_lead_hangs_on():
+    random = np.random.default_rng(0)
+    y = random.normal(100, 20, 500)
+    a, b, c = (y + random.normal(0, size, 500) for size in (5, 9, 4))
+    c[[40, 90]] += 300
+    assert "Removing 2 of the 500 rows erases its lead over c" in said({"y": y, "a": a, "b": b, "c": c})
+
+
 def test_one_model_is_told_by_size_lean_and_outliers():
     y, noise = long()
     assert "it tends to predict too low, by 2" in said({"y": y, "a": y - 2 + noise - noise.mean()})
     noise[7] = 30
     text = said({"y": y, "a": y + noise})
-    assert "with no clear lean" in text
+    assert "with no clear bias" in text
     assert text.startswith(f"One row holds {900 / np.square(noise).sum():.0%} of the squared error of a: row 8, with")
 
 

@@ -39,7 +39,7 @@ def test_long_names_keep_what_tells_them_apart():
     names = [f"gradient_boosting_regressor_depth_{depth}_trained_on_every_store_and_week" for depth in (4, 6, 12)]
     short = ShortNames(models_named(names))
     assert all(
-        f"_{depth}_" in short(name) and len(short(name)) <= 48 for depth, name in zip((4, 6, 12), names, strict=True)
+        f"_{depth}_" in short(name) and len(short(name)) <= 60 for depth, name in zip((4, 6, 12), names, strict=True)
     )
 
 

@@ -57,6 +57,15 @@ def test_every_page_of_every_example_fits_a_small_laptop(app, theme):
     assert app.window.size().toTuple() == (1280, 720)
 
 
+def test_the_metrics_page_fits_after_a_number_is_changed(app):
+    app.press("Type or paste numbers")
+    app.page.editor.item(4, 0).setText("5000")
+    for key in ("mae", "r2", "rmsle", "wape"):
+        app.page.choose(key)
+        app.settle()
+        assert clipped(app.window) == []
+
+
 def test_so_it_does_on_a_screen_scaled_to_150_percent():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", "small_laptop"]
     done = subprocess.run(command, env={**os.environ, "QT_SCALE_FACTOR": "1.5"}, capture_output=True, text=True)

@@ -50,7 +50,7 @@ def test_from_an_odd_dot_to_a_report_whose_numbers_agree(app, new_window, answer
         again.command(name)
         if suffix in ("html", "pdf"):
             again.press("Export…", again.dialog)
-        assert again.message == f"out.{suffix} is saved."
+        assert again.window.statusBar().currentMessage() == f"out.{suffix} is saved."
 
     command = [sys.executable, "-m", "regscope", "score", project, "--format", "json"]
     scored = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

@@ -33,6 +33,12 @@ class Comparison:
     obstacle: Obstacle  # what rules out a clear verdict, whatever the intervals say
     deciding: Deciding | None
     dissent: Mapping[str, str]  # the key of each metric that prefers another model, and that model
+    upset: tuple[str, Deciding] | None = None  # a model further down that fewer rows part from the leader
+
+    @property
+    def nearest(self) -> tuple[str | None, Deciding | None]:
+        """The rival over which the lead rests on the fewest rows, and those rows."""
+        return self.upset or (self.runner_up, self.deciding)
 
     @property
     def leader(self) -> str | None:
@@ -86,7 +92,12 @@ def compare(scoring: Scoring, estimates: Estimates, metric: Metric) -> Compariso
         deciding = deciding_rows(leader, runner_up, metric)
     else:
         deciding = Deciding(leader.actuals.rows[:0], exact=True)
-    return Comparison(metric, ranked, gaps, "clear" if clear else "too_close", obstacle, deciding, dissent)
+    # A model with a few wild predictions ranks low, and would lead without them. Its gap is the least certain.
+    doubts = {name: gap.interval[0] for name, gap in gaps.items() if gap.interval and not gap.is_lead}
+    rival, upset = min(doubts, key=doubts.__getitem__, default=runner_up.name), None
+    if rival != runner_up.name and gaps[rival].value and (rows := deciding_rows(leader, samples[rival], metric)):
+        upset = (rival, rows) if deciding is None or len(rows.rows) < len(deciding.rows) else None
+    return Comparison(metric, ranked, gaps, "clear" if clear else "too_close", obstacle, deciding, dissent, upset)
 
 
 def contenders(scoring: Scoring, estimates: Estimates, metric: Metric) -> dict[str, Contender]:

@@ -21,7 +21,7 @@ from regscope.study.result import Result
 from regscope.window.pages.headline import FindingCard
 from regscope.window.pages.page import Page
 from regscope.window.pages.weak_spots import WeakSpotsSection
-from regscope.window.scope.bar import keep_only
+from regscope.window.scope.bar import look_closer
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import Picker, TickMenu, named_columns
 from regscope.window.widgets.grid_card import GridCard
@@ -101,7 +101,7 @@ class BreakdownPage(Page):
         self.finding.say(result, *breakdown_finding(breakdown, focus))
         self.table.keeps_own_order = breakdown.segments.own_order is not None
         self.table.show_grid(
-            across_table(breakdown, focus, *metrics)
+            across_table(breakdown, focus, next(iter(metrics), None), newest_first=True)
             if is_two_way
             else breakdown_table(breakdown, focus, metrics, is_narrow=breakdown.is_by_cost)
         )
@@ -163,4 +163,4 @@ class BreakdownPage(Page):
     def _keep_selected(self) -> None:
         conditions = self._conditions()
         self.session.select(None)
-        keep_only(self.session, conditions)
+        look_closer(self.session, conditions)

@@ -73,8 +73,8 @@ class HeadlineCard(QFrame):
         result = self._session.result
         compared = result.get(COMPARISON) if result else None
         # Deciding rows are the runner-up's misses, and look ordinary on the leader's plots.
-        if compared is not None and compared.runner_up is not None and self._lead is None:
-            self._session.set_focus(compared.runner_up)
+        if compared is not None and (rival := compared.nearest[0]) and self._lead is None:
+            self._session.set_focus(rival)
         self._session.select(self._rows)
 
 

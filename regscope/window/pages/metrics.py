@@ -1,5 +1,7 @@
 """What each metric means: worked out on these rows, with how far outliers move it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -12,6 +14,7 @@ from regscope.metrics.families.agreement import ADJUSTED_R2
 from regscope.metrics.metric import Metric, Scores
 from regscope.metrics.parameters import Parameters
 from regscope.metrics.registry import FOR_FORECASTS, METRICS, TOPICS, find_metric
+from regscope.metrics.scoring import score
 from regscope.project.typed_numbers import editable_table
 from regscope.qt.literal import label
 from regscope.study.result import Result
@@ -24,7 +27,8 @@ from regscope.window.widgets.grid_model import RIGHT
 from regscope.window.widgets.layouts import STRETCH, check_box, column, frame, labelled, row
 from regscope.window.widgets.option_controls import OptionBox, OptionSwitch
 
-LIST_WIDTH, WIDEST_EDITOR = 310, 380
+LIST_WIDTH, WIDEST_EDITOR = 260, 380
+MOST_ROWS_FOR_EVERY_METRIC = 1_000
 HOW_TO_EDIT = "Change one, or add a row. Ctrl+V pastes new cells, or two Python lists."
 
 
@@ -37,6 +41,14 @@ def show_metric(session: Session, key: str, shown: bool) -> None:
         session.edit(also=also, hidden_metrics=hidden if shown else (*hidden, key))
     else:
         session.edit(also=(*also, key) if shown else also, hidden_metrics=hidden)
+
+
+def _with_every_metric(result: Result, model: str) -> Result:
+    """On few rows, even those that nobody has asked for cost nothing."""
+    if len(result.dataset.whole.rows) > MOST_ROWS_FOR_EVERY_METRIC:
+        return result
+    scores = score(result.cohort.scored[model], list(result.offered.values()))
+    return replace(result, scoring=replace(result.scoring, scores={**result.scores, model: scores}))
 
 
 class MetricList(QTreeWidget):
@@ -80,6 +92,8 @@ class MetricList(QTreeWidget):
             line.setText(2, metric.show_change(former[metric.key].value, scores[metric.key].value) if has_moved else "")
         self.setColumnHidden(2, not former)
         self.search(self._wanted)
+        needed = sum(self.sizeHintForColumn(at) for at in range(3 if former else 2))
+        self.setFixedWidth(max(needed + self.verticalScrollBar().sizeHint().width() + 8, LIST_WIDTH))
 
     def search(self, wanted: str) -> None:
         self._wanted, words = wanted, wanted.casefold().split()
@@ -105,7 +119,7 @@ class MetricsPage(Page):
         self.search.textChanged.connect(self.list.search)
         self.list.currentItemChanged.connect(self._follow_list)
         side = frame(column(self.search, (self.list, 1), spacing=4, margin=8), "card")
-        side.setFixedWidth(LIST_WIDTH)
+        self.list.setFixedWidth(LIST_WIDTH)
         self.title, self.sentence, self.working = (
             label(role="answer", wrap=True),
             label(wrap=True),
@@ -150,14 +164,16 @@ class MetricsPage(Page):
             controls.setVisible(name in self.chosen.parameters)
         table = editable_table(spec, list(result.dataset.catalog.tables[0].cells))
         digits = max((len(cell) for line in table or () for cell in line), default=0)
-        width = 34 + len(table[0]) * (20 + self.fontMetrics().horizontalAdvance("0" * max(digits, 8))) if table else 0
+        width = 34 + len(table[0]) * (20 + self.fontMetrics().horizontalAdvance("0" * max(digits, 7))) if table else 0
         self.editing.setVisible(0 < width <= WIDEST_EDITOR)
         if table is not None and self.editor.state() != self.editor.State.EditingState:
             self.editing.setFixedWidth(width)
             self.editor.show_table(table)
 
     def draw(self, result: Result) -> None:
-        model, metric, scores = self.session.focus, self.chosen, result.scores[self.session.focus]
+        model, metric = self.session.focus, self.chosen
+        result = _with_every_metric(result, model)
+        scores = result.scores[model]
         whose, text = model, result.spec.inputs.main.text
         if (whose, text) != self._scored[:2]:
             self._former = self._scored[2] if whose == self._scored[0] else {}

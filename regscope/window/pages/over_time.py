@@ -17,11 +17,11 @@ from regscope.study.result import Result
 from regscope.window.pages.headline import FindingCard
 from regscope.window.pages.page import Page
 from regscope.window.pages.series_list import SeriesList
-from regscope.window.scope.bar import keep_only
+from regscope.window.scope.bar import look_closer
 from regscope.window.state.session import Session
 from regscope.window.widgets.controls import Picker, TickMenu
 from regscope.window.widgets.grid_card import GridCard
-from regscope.window.widgets.layouts import button, column, row
+from regscope.window.widgets.layouts import button, column, frame, row
 from regscope.window.widgets.option_controls import OptionBox
 from regscope.window.widgets.plot import Plot
 
@@ -55,7 +55,9 @@ class OverTimePage(Page):
         self.sum_to = TickMenu("Sum to", lambda names: session.edit(sum_to=tuple(names)), "Sum to…")
         self.summed = FindingCard(self.sum_to)
         top, courses = row(self.series, (self.chart, 1)), row((self.periods, 1), (self.horizons, 1))
-        self.lay_out(column(self.finding, (top, 2), (courses, 1), self.naive, self.summed, self.totals))
+        self._sums = frame(column(self.summed, self.totals))
+        self._parts = column(self.finding, (top, 2), (courses, 1), self.naive, self._sums)
+        self.lay_out(self._parts)
 
     @staticmethod
     def applies(result: Result) -> bool:
@@ -85,6 +87,9 @@ class OverTimePage(Page):
         self.naive.show_grid(naive_table(result))
         self.summed.say(result, totals.sentence if totals else "Does the leader hold for totals, as by store and week?")
         self.totals.show_grid(totals_table(result))
+        # Totals that were asked for come first, and the offer of them last.
+        self._parts.removeWidget(self._sums)
+        self._parts.insertWidget(1 if totals else -1, self._sums)
 
     @Slot()
     def _plot_series(self, *_: object) -> None:
@@ -99,4 +104,4 @@ class OverTimePage(Page):
 
     def _keep_series(self) -> None:
         if self._result is not None and (position := self.series.position) is not None:
-            keep_only(self.session, series_conditions(self._result.cohort, position))
+            look_closer(self.session, series_conditions(self._result.cohort, position))

@@ -13,7 +13,7 @@ from regscope.figures.weak_spots import heat_map
 from regscope.qt.literal import label
 from regscope.study.result import Result
 from regscope.window.pages.headline import FindingCard
-from regscope.window.scope.bar import keep_only
+from regscope.window.scope.bar import look_closer
 from regscope.window.state.session import Session
 from regscope.window.widgets.grid_card import GridCard
 from regscope.window.widgets.layouts import button, column
@@ -62,4 +62,4 @@ class WeakSpotsSection(QFrame):
     def _keep_chosen(self) -> None:
         if self._result is not None and (search := self._result[WEAK_SPOTS]):
             self._session.select(None)
-            keep_only(self._session, search.spots[self._chosen].conditions)
+            look_closer(self._session, search.spots[self._chosen].conditions)

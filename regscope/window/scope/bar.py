@@ -30,6 +30,12 @@ def keep_only(session: Session, conditions: Sequence[Condition]) -> None:
     session.edit(scope={"where": tuple(dict.fromkeys((*session.spec.scope.where, *(c.text for c in conditions))))})
 
 
+def look_closer(session: Session, conditions: Sequence[Condition]) -> None:
+    """The model on show stays so, though another may lead on these rows."""
+    session.set_focus(session.focus)
+    keep_only(session, conditions)
+
+
 def can_be_filtered(dataset: Dataset) -> bool:
     """A file of an id, an actual and predictions has nothing to choose rows by."""
     return any(not dataset.views[name].field.is_id or name == dataset.roles.cluster for name in dataset.spare_columns)

@@ -45,12 +45,16 @@ def matching_places(grid: Grid, wanted: str) -> Ints:
     return np.flatnonzero([all(map(" ".join(line).casefold().__contains__, words)) for line in texts])
 
 
+WIDEST_HEADING = 210
+
+
 def heading_width(view: QTableView, at: int) -> int:
     """In the style sheet's font for headings, which the header itself does not report."""
     font = QFont(view.font())
     font.setPixelSize(12)
     font.setWeight(QFont.Weight.DemiBold)
-    return QFontMetrics(font).horizontalAdvance(view.model().headerData(at, Qt.Orientation.Horizontal)) + 2
+    text = view.model().headerData(at, Qt.Orientation.Horizontal)
+    return min(QFontMetrics(font).horizontalAdvance(text) + 2, WIDEST_HEADING)
 
 
 class GridModel(QAbstractTableModel):

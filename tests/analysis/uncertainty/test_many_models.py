@@ -69,7 +69,7 @@ def test_challengers_are_set_against_the_incumbent():
         "m2": "Clearly worse",
         "m3": "No clear difference",
     }
-    assert versus_sentence(result).startswith("m0 is clearly better than the incumbent m1: RMSE lower by ")
+    assert versus_sentence(result).startswith("m0 is clearly better than the current model m1: RMSE lower by ")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from regscope.project.examples import EXAMPLES
 from tests.analysis.test_changes import loans
 from tests.panels import backtest, demand, wape
 
@@ -35,6 +36,15 @@ def test_changes_opens_on_the_model_that_declined_and_then_follows_the_picker(ap
     assert page.finding.answer.text().startswith("forecast is clearly worse") and app.session.focus == "forecast"
     app.choose(app.workspace.model, "stat")
     assert page.finding.answer.text().startswith("stat is") and "forecast is clearly worse" in page.turns.text()
+
+
+def test_a_two_way_table_names_its_worst_cell_and_starts_with_the_newest_month(app):
+    app.window.open_example(EXAMPLES[-1])
+    app.settle()
+    app.session.edit(by="family", across="month")
+    page = app.show("Breakdown")
+    assert "worst cell is that of Frozen and 2025-07" in page.finding.support.text()
+    assert page.table.view.grid.header[2].text.startswith("2025-07")
 
 
 def test_a_baseline_follows_the_filter_and_one_that_shares_nothing_changes_nothing(app, answers):
