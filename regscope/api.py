@@ -51,14 +51,16 @@ class Review:
 
     def to_frame(self) -> pd.DataFrame:
         """Models by metrics, NaN where a metric is undefined. With a partial model, `rows_scored` comes last."""
+        import numpy as np
         import pandas as pd
 
         from regscope.analysis.partial import PARTIAL
         from regscope.study.run import extended
 
         scored = extended(self._begun, [PARTIAL]).every_score
-        values = {name: {key: score.value for key, score in scores.items()} for name, (scores, _) in scored.items()}
-        frame = pd.DataFrame.from_dict(values, orient="index").astype(float).rename_axis("model")
+        keys = list(dict.fromkeys(key for scores, _ in scored.values() for key in scores))
+        values = [[scores[key].value if key in scores else None for key in keys] for scores, _ in scored.values()]
+        frame = pd.DataFrame(np.array(values, np.float64), pd.Index(list(scored), name="model"), keys)
         counts = [count for _, count in scored.values()]
         return frame.assign(rows_scored=counts) if len(scored) > len(self._begun.scores) else frame
 

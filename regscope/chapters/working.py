@@ -27,7 +27,7 @@ TERM_NAMES: dict[Term, str] = {
     absolute: "|Error|",
     squared: "Error²",
     sizes.squared_log: "Log error²",
-    actual_squares: "(Actual − mean)²",
+    actual_squares: "Deviation²",
     relative.actual_size: "|Actual|",
     relative.share_of_actual: "|Error| / |actual|",
     relative.within: "Within",
@@ -86,7 +86,8 @@ def worked_rows(sample: Sample, metric: Metric, is_defined: bool) -> Grid:
         [Cell(str(row)), *map(_cell, values)]
         for row, *values in zip(actuals.rows[shown].tolist(), *(v.tolist() for v in columns.values()), strict=True)
     ]
-    caption = "Error = actual − predicted. " + "The totals are weighted. " * (actuals.weight is not None)
+    caption = "Error = actual − predicted. " + "Deviation = actual − mean actual. " * (actual_squares in terms)
+    caption += "The totals are weighted. " * (actuals.weight is not None)
     caption += (
         ""
         if is_whole

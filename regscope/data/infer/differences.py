@@ -16,7 +16,7 @@ _MOST_COLUMNS, _MOST_ROWS, _FEWEST_ROWS = 40, 120, 6
 def error_columns(profiles: Profiles, actual: Field, fields: Sequence[Field]) -> dict[Field, list[Field]]:
     """For each of the fields that misses the actual both ways, the others that hold that miss in some form."""
     fields = [field for field in fields if field.cells.kind == "number" and field is not actual]
-    if not 2 <= len(fields) <= _MOST_COLUMNS:
+    if not 2 <= len(fields) <= _MOST_COLUMNS or all(map(_is_named_a_prediction, fields)):
         return {}
     truth, *columns = (_thinned(profiles.sample(field)) for field in (actual, *fields))
     sizes, errors = np.abs(columns), {}

@@ -163,8 +163,8 @@ class MetricsPage(Page):
         for name, controls in self._parameters.items():
             controls.setVisible(name in self.chosen.parameters)
         table = editable_table(spec, list(result.dataset.catalog.tables[0].cells))
-        digits = max((len(cell) for line in table or () for cell in line), default=0)
-        width = 34 + len(table[0]) * (20 + self.fontMetrics().horizontalAdvance("0" * max(digits, 7))) if table else 0
+        widest = max((self.fontMetrics().horizontalAdvance(cell) for line in table or () for cell in line), default=0)
+        width = 34 + len(table[0]) * (24 + max(widest, 56)) if table else 0
         self.editing.setVisible(0 < width <= WIDEST_EDITOR)
         if table is not None and self.editor.state() != self.editor.State.EditingState:
             self.editing.setFixedWidth(width)
