@@ -14,7 +14,8 @@ from regscope.base.formatting import listing
 from regscope.data import vocabulary
 from regscope.metrics.metric import Metric
 
-NAIVE_NAME, MEAN_NAME, NO_BENCHMARK = BUILT_IN = ("naive", "mean", "none")
+NAIVE_NAME, MEAN_NAME = "naive", "mean"
+BUILT_IN = (NAIVE_NAME, MEAN_NAME, "none")
 
 
 @dataclass(frozen=True)

@@ -42,17 +42,19 @@ MOST_INFLUENTIAL_ROWS = 10
 LONGEST_ID_ON_A_CARD = 12
 
 
+def _sides(flags: Flags) -> str:
+    """As in "2 under-predicted and 1 over-predicted"."""
+    counts = {"under-predicted": len(flags.positive), "over-predicted": len(flags.negative)}
+    if all(counts.values()):
+        return " and ".join(f"{count:,} {side}" for side, count in counts.items())
+    return "all " * (len(flags.rows) > 1) + max(counts, key=counts.__getitem__)
+
+
 def outlier_finding(result: Result, model: str) -> tuple[str, str]:
     """How many rows of one model are flagged, and what else to know about them."""
     flags, held = result[FLAGS][model], result[CONCENTRATION][model]
     count, total = len(flags.rows), flags.judged
-    sides = {side: len(rows) for side, rows in (("low", flags.positive), ("high", flags.negative)) if len(rows)}
-    split = " and ".join(
-        f"{'' if count == 1 else 'all ' if own == count else f'{own:,} '}"
-        f"{'under' if side == 'low' else 'over'}-predicted"
-        for side, own in sides.items()
-    )
-    answer = f"{model} has {counted(count, 'outlier')} in {total:,} rows, {split}."
+    answer = f"{model} has {counted(count, 'outlier')} in {total:,} rows, {_sides(flags)}."
     told = []
     if held.share > 0:
         kind = f"{'flagged' if held.flagged else 'worst'} {'' if result.cohort.held_out is None else 'test '}row"

@@ -22,9 +22,8 @@ from regscope.analysis.sparse import SPARSE
 from regscope.analysis.uncertainty.comparison import (
     BASELINE,
     COMPARISON,
-    contenders,
+    TELLING_METRICS,
 )
-from regscope.analysis.uncertainty.gaps import Duel
 from regscope.analysis.uncertainty.intervals import ESTIMATES
 from regscope.analysis.uncertainty.versus import VERSUS
 from regscope.analysis.uncertainty.wins import WINS
@@ -126,11 +125,7 @@ def _parameters_note(result: Result, metrics: Sequence[Metric]) -> str:
 def starred(result: Result, metric: Metric) -> list[str]:
     """The best models. On any metric but the main one, they must be clearly better than some other."""
     best = marked_best(result.scores, metric)
-    if not best or metric is result.metric or not result.has(ESTIMATES):
-        return best if metric is result.metric else []
-    field = contenders(result.scoring, result[ESTIMATES], metric)
-    duels = (Duel(metric, field[best[0]], field[name]) for name in reversed(field) if name not in best)
-    return best if any(duel.worse.estimate.interval is None or duel.is_lead() for duel in duels) else []
+    return best if metric is result.metric or metric in (result.get(TELLING_METRICS) or ()) else []
 
 
 def _on_other_rows(result: Result) -> dict[str, tuple[Scores, str]]:
@@ -304,6 +299,7 @@ SUMMARY = Chapter(
         CONCENTRATION,
         ESTIMATES,
         COMPARISON,
+        TELLING_METRICS,
         VERSUS,
         WINS,
         BASELINE,

@@ -65,7 +65,10 @@ def thinned(layer: Curve | Ribbon, span: Span, pixels: int) -> Curve | Ribbon:
         return replace(layer, x=corners, low=outline(layer.low, np.fmin), high=outline(layer.high, np.fmax))
     gaps = ~np.isfinite(layer.y)
     y = np.where(gaps, np.nan, layer.y)
-    reaches = (np.repeat(extreme.reduceat(y, starts), ends - starts + 1) for extreme in (np.fmin, np.fmax))
+    columns = np.zeros(len(y), np.int32)  # np.repeat would hold the interpreter's lock, and so stall the window
+    columns[starts[1:]] = 1
+    np.cumsum(columns, out=columns)
+    reaches = (extreme.reduceat(y, starts)[columns] for extreme in (np.fmin, np.fmax))
     peaks = np.concatenate([_first_in_each(y == reach, starts) for reach in reaches])
     # Between two gaps, a peak needs its neighbours to be drawn at all.
     beside = [np.maximum(peaks - 1, 0), np.minimum(peaks + 1, len(x) - 1)] if gaps.any() else []

@@ -5,17 +5,20 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from regscope.analysis.outliers.settings import WhatIf
 from regscope.base.errors import InputError
 from regscope.base.options import Range, check_ranges, number, option, pair, plainly, section, whole
 from regscope.data.marks import Marks
-from regscope.data.plan import Choices
 from regscope.data.range_columns import RangeColumns
 from regscope.data.source import Inputs, Roles, Scope
 from regscope.fits.settings import Fitting
 from regscope.metrics.parameters import Parameters
 from regscope.study.sections import ALL, NONE, TITLES, check_sections
+
+if TYPE_CHECKING:
+    from regscope.data.plan import Choices
 
 PROJECT_SUFFIX = ".regscope"
 
@@ -197,7 +200,9 @@ class Spec:
     decision: str = option("", "Decision", "the decision, for the report", "TEXT", show=None, one_file=True, since=2)
 
     @property
-    def choices(self) -> Choices:
+    def choices(self) -> "Choices":
+        from regscope.data.plan import Choices  # the empty window has no need of it, and it slows the launch
+
         return Choices(self.inputs, self.roles, self.ranges, bool(self.fitting.methods), self.scope.common_rows)
 
     @property

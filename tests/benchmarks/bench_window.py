@@ -167,7 +167,7 @@ def features(window, folder):
                     "another filter": lambda: session.edit(scope={"where": ("region!=a",)}),
                     "another part": lambda: session.edit(scope={"part": "train"}),
                     "another target": lambda: session.edit(scope={"target": "days"}),
-                    **{page: partial(workspace.show_page, page) for page in ("Breakdown", "Breakdown", "Calibration")},
+                    **{page: partial(workspace.show_page, page) for page in ("Breakdown", "Calibration")},
                 },
             ),
             (
@@ -206,9 +206,10 @@ def stalls(window, folder):
         timed(
             "Loading and computing", partial(window.opening.open_path, data_file(folder, 10 * MILLION, shape), options)
         )
-        for pages in reversed(PAGES.values()):
-            for name in (name for name, page in pages.items() if page.applies(session.result)):
-                timed("Turning to a page", partial(workspace.show_page, name))
+        for name in (name for name, page in reversed(PAGES.items()) if page.applies(session.result)):
+            timed("Turning to a page", partial(workspace.show_page, name))
+            if longest["Turning to a page"][-1][1] > 0.1:
+                print(f"{name} stalls the window for {longest['Turning to a page'][-1][1] * 1000:.0f} ms on {shape}")
         timed("Showing the row table", workspace.toggle_rows)
         timed("Sorting it", lambda: header.setSortIndicator(4, Qt.SortOrder.DescendingOrder))
         timed("Selecting a tenth of the rows", lambda: session.select(session.result.dataset.rows[::10].copy()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
 from regscope.base.arrays import Bools, Floats, Ints
-from regscope.data.tables.keys import ordered_codes
+from regscope.data.tables.keys import dense, ordered_codes
 from regscope.metrics.by_group import Groups
 from regscope.metrics.sample import Sample, inverse
 
@@ -16,13 +16,15 @@ MOST_AUTOCORRELATION = 0.9
 
 
 class Blocks:
-    """Each segment's rows of one time or of one cluster. They run by segment, and then by that code."""
+    """Each segment's rows of one time or of one cluster."""
 
-    def __init__(self, segments: Groups, codes: Ints | None) -> None:
-        """With no `codes`, each row is a block."""
-        codes = np.arange(len(segments.of_row)) if codes is None else codes
-        keys = segments.of_row.astype(np.int64) * (int(codes.max()) + 1) + codes
-        self._rows, self._count = Groups(segments.actuals, ordered_codes(keys)), len(segments)
+    def __init__(self, segments: Groups, codes: Ints | None, in_order: bool = False) -> None:
+        """With no `codes`, each row is a block. `in_order` has them run by segment, and then by that code."""
+        blocks = np.arange(len(segments.of_row))
+        if codes is not None:
+            keys = segments.of_row.astype(np.int64) * (int(codes.max()) + 1) + codes
+            blocks = ordered_codes(keys) if in_order else dense(keys)[0]
+        self._rows, self._count = Groups(segments.actuals, blocks), len(segments)
         self._is_live = self._rows.weights > 0
         self.segment = segments.of_row[inverse(self._rows.of_row)][self._is_live]
         self.counts = np.bincount(self.segment, minlength=self._count)
@@ -77,7 +79,7 @@ class LeanFinder:
     def __init__(self, segments: Groups, times: Ints | None, independent: bool) -> None:
         """`times` rise with the time of each row."""
         self._segments, self._independent, clusters = segments, independent, segments.actuals.clusters
-        self._in_time = None if times is None else Blocks(segments, times)
+        self._in_time = None if times is None else Blocks(segments, times, in_order=True)
         self._others = [Blocks(segments, None), *([] if clusters is None else [Blocks(segments, clusters)])]
 
     def leans(self, sample: Sample) -> Leans:

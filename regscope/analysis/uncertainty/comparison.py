@@ -1,7 +1,7 @@
 """Which model is better, and how sure that is."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -78,26 +78,35 @@ def compare(scoring: Scoring, estimates: Estimates, metric: Metric) -> Compariso
     }
     if metric.tier != "range" and predict_alike(leader, runner_up):
         return Comparison(metric, ranked, gaps, "identical", "", None, dissent)
-    obstacle: Obstacle = ""
-    if counted_rows(leader) < FEWEST_ROWS_FOR_A_VERDICT:
-        obstacle = "few_rows"
-    elif scoring.cohort.models[leader.name].in_sample:
-        obstacle = "in_sample"
-    elif len(ranked) < sum(metric.tier != "range" or own.ranges is not None for own in samples.values()):
-        obstacle = "undefined"
-    elif any(gap.interval is None for gap in gaps.values()):
-        obstacle = "no_interval"
+    obstacle = _obstacle(scoring, metric, ranked, gaps)
     clear = not obstacle and all(gap.is_lead for gap in gaps.values())
     if gaps[runner_up.name].value:
         deciding = deciding_rows(leader, runner_up, metric)
     else:
         deciding = Deciding(leader.actuals.rows[:0], exact=True)
-    # A model with a few wild predictions ranks low, and would lead without them. Its gap is the least certain.
-    doubts = {name: gap.interval[0] for name, gap in gaps.items() if gap.interval and not gap.is_lead}
-    rival, upset = min(doubts, key=doubts.__getitem__, default=runner_up.name), None
-    if rival != runner_up.name and gaps[rival].value and (rows := deciding_rows(leader, samples[rival], metric)):
-        upset = (rival, rows) if deciding is None or len(rows.rows) < len(deciding.rows) else None
-    return Comparison(metric, ranked, gaps, "clear" if clear else "too_close", obstacle, deciding, dissent, upset)
+    compared = Comparison(metric, ranked, gaps, "clear" if clear else "too_close", obstacle, deciding, dissent)
+    return replace(compared, upset=_upset(compared, samples))
+
+
+def _obstacle(scoring: Scoring, metric: Metric, ranked: Sequence[str], gaps: Mapping[str, Gap]) -> Obstacle:
+    samples = scoring.cohort.scored
+    if counted_rows(samples[ranked[0]]) < FEWEST_ROWS_FOR_A_VERDICT:
+        return "few_rows"
+    if scoring.cohort.models[ranked[0]].in_sample:
+        return "in_sample"
+    if len(ranked) < sum(metric.tier != "range" or sample.ranges is not None for sample in samples.values()):
+        return "undefined"
+    return "no_interval" if any(gap.interval is None for gap in gaps.values()) else ""
+
+
+def _upset(compared: Comparison, samples: Mapping[str, Sample]) -> tuple[str, Deciding] | None:
+    """A model with a few wild predictions ranks low, and would lead without them. Its gap is the least certain."""
+    doubts = {name: gap.interval[0] for name, gap in compared.gaps.items() if gap.interval and not gap.is_lead}
+    rival = min(doubts, key=doubts.__getitem__, default=None)
+    if rival is None or rival == compared.runner_up or not compared.gaps[rival].value:
+        return None
+    rows, usual = deciding_rows(samples[compared.ranking[0]], samples[rival], compared.metric), compared.deciding
+    return (rival, rows) if rows and (usual is None or len(rows.rows) < len(usual.rows)) else None
 
 
 def contenders(scoring: Scoring, estimates: Estimates, metric: Metric) -> dict[str, Contender]:
@@ -106,6 +115,17 @@ def contenders(scoring: Scoring, estimates: Estimates, metric: Metric) -> dict[s
         name: Contender(scoring.cohort.scored[name], scoring.scores[name], estimates.by_model[name][metric.key])
         for name in ranking(scoring.scores, metric)
     }
+
+
+def _telling_metrics(scoring: Scoring, estimates: Estimates) -> list[Metric]:
+    """Those on which the best model is clearly better than some other."""
+
+    def tells(metric: Metric) -> bool:
+        field, best = contenders(scoring, estimates, metric), best_models(scoring.scores, metric)
+        duels = (Duel(metric, field[best[0]], field[name]) for name in reversed(field) if name not in best)
+        return any(duel.worse.estimate.interval is None or duel.is_lead() for duel in duels)
+
+    return list(filter(tells, scoring.shown))
 
 
 @dataclass(frozen=True)
@@ -162,4 +182,5 @@ def counted_rows(sample: Sample) -> int:
 
 
 COMPARISON = Stage("Comparing", compare, ("metric",), (ESTIMATES,))
+TELLING_METRICS = Stage("Comparing on the other metrics", _telling_metrics, (), (ESTIMATES,))
 BASELINE = Stage("Comparing with the mean", against_the_mean, ("metric",), (ESTIMATES,))

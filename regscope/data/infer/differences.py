@@ -30,7 +30,11 @@ def error_columns(profiles: Profiles, actual: Field, fields: Sequence[Field]) ->
             others = [f for f in compress(fields, holds) if f is not field and not _is_named_a_prediction(f)]
             if others and not vocabulary.names_an_error(field.heading, actual.heading):
                 errors[field] = others
-    # The miss itself also differs from the actual by the prediction. The nearer of the two is the prediction.
+    return _nearest_only(profiles, actual, errors)
+
+
+def _nearest_only(profiles: Profiles, actual: Field, errors: dict[Field, list[Field]]) -> dict[Field, list[Field]]:
+    """The miss itself also differs from the actual by the prediction. The nearer of the two is the prediction."""
     return {
         field: others
         for field, others in errors.items()

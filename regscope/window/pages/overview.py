@@ -95,16 +95,20 @@ class OverviewPage(Page):
         self.findings.show_result(result)
         self.table.show_outlier_effect(outlier_effect(result, self.session.focus))
 
-    def draw(self, result: Result) -> None:
-        model, is_binned = self.session.focus, is_sparse(result.cohort.actuals)
+    def _show_answer(self, result: Result) -> None:
+        """What a short page gives more briefly."""
         self.headline.show_result(result, self.session.is_computing, with_figures=self._is_short)
         self.findings.show_result(result)
+        self.table.show_result(result, self._is_short)
+
+    def draw(self, result: Result) -> None:
+        model, is_binned = self.session.focus, is_sparse(result.cohort.actuals)
+        self._show_answer(result)
         figures = list(key_figures(result, model).items())
         for at, tile in enumerate(self.figures):
             tile.setVisible(at < len(figures))
             if at < len(figures):
                 tile.show_figure(*figures[at])
-        self.table.show_result(result, self._is_short)
         self.table.show_outlier_effect("")
         options = [("in bins", BINNED), *place_options(result, placement.BY_PREDICTION, placement.FILE_ORDER)]
         usual = BINNED if is_binned else placement.default_place(result.cohort)
@@ -133,7 +137,8 @@ class OverviewPage(Page):
             self._is_short = not self._is_short
             self._figure_row.setVisible(not self._is_short)
             self.findings.at_first = 1 if self._is_short else FINDINGS_AT_FIRST
-            self.redraw()
+            if (result := self.session.result) is not None and self._result is not None:
+                self._show_answer(result)
             QTimer.singleShot(MS_TO_LAY_OUT, self, self._show_plots)
 
     def _show_plots(self) -> None:

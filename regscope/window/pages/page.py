@@ -101,7 +101,10 @@ class Page(QStackedWidget):
             self._drawn, self.has_same_rows, self._result = state, self._result is not None, result
             self._drawn_later = None
             self.draw(result)
-        if self.later and not session.lacks(self.later):
+        self._refresh_later(result, state)
+
+    def _refresh_later(self, result: Result, state: tuple[object, ...]) -> None:
+        if self.later and not self.session.lacks(self.later):
             late = (*state, [id(result[stage]) for stage in self.later])
             if late != self._drawn_later:
                 self._drawn_later = late
