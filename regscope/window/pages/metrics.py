@@ -27,7 +27,7 @@ from regscope.window.widgets.grid_model import RIGHT
 from regscope.window.widgets.layouts import STRETCH, check_box, column, frame, labelled, row
 from regscope.window.widgets.option_controls import OptionBox, OptionSwitch
 
-LIST_WIDTH, WIDEST_EDITOR = 260, 380
+LIST_WIDTH, WIDEST_EDITED_CELL = 260, 110
 MOST_ROWS_FOR_EVERY_METRIC = 1_000
 HOW_TO_EDIT = "Change one, or add a row. Ctrl+V pastes new cells, or two Python lists."
 
@@ -165,7 +165,7 @@ class MetricsPage(Page):
         table = editable_table(spec, list(result.dataset.catalog.tables[0].cells))
         widest = max((self.fontMetrics().horizontalAdvance(cell) for line in table or () for cell in line), default=0)
         width = 34 + len(table[0]) * (24 + max(widest, 56)) if table else 0
-        self.editing.setVisible(0 < width <= WIDEST_EDITOR)
+        self.editing.setVisible(0 < widest <= WIDEST_EDITED_CELL)
         if table is not None and self.editor.state() != self.editor.State.EditingState:
             self.editing.setFixedWidth(width)
             self.editor.show_table(table)
