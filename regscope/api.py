@@ -180,8 +180,10 @@ def review(data: Any = None, y_pred: Any = None, *, y_true: Any = None, **option
         raise InputError("y_pred is missing: an array of actuals needs its predictions, as in review(y_true, y_pred).")
     spec, cache = build_spec(data, options), Cache()
     opened = Path(data).absolute() if isinstance(data, str | os.PathLike) else None
-    # What rests on an option is done now, so that one which cannot be used is refused here.
+    # What rests on an option is done now, so that one which cannot be used is refused here. So is all the work on
+    # files, whose text is read only as it is needed, and which may be gone later.
     usual = Spec(spec.inputs, metric=spec.metric)
     given = [name for name in vars(usual) if getattr(spec, name) != getattr(usual, name)]
-    given += ["earlier"] * (spec.baseline is not None)
-    return Review(run(spec, [stage for stage in NUMBER_STAGES if any(map(stage.reads, given))], cache), opened, cache)
+    is_urgent = any(spec.paths) or spec.baseline is not None
+    stages = [stage for stage in NUMBER_STAGES if is_urgent or any(map(stage.reads, given))]
+    return Review(run(spec, stages, cache), opened, cache)

@@ -10,7 +10,7 @@ from regscope.analysis.benchmark import NAIVE_NAME
 from regscope.analysis.cohort import chosen_model, model_called
 from regscope.analysis.forecasts.naive import NAIVE, AgainstNaive, naive_forecasts
 from regscope.analysis.stage import Scoring, Stage
-from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, counted_rows
+from regscope.analysis.uncertainty.comparison import if_fair
 from regscope.analysis.uncertainty.file_order import unsorted_places
 from regscope.analysis.uncertainty.gaps import Gap, contender, gap_between
 from regscope.analysis.uncertainty.grouping import groupings
@@ -69,10 +69,7 @@ def _step(
     counts = len(closer), float(closer.mean()) if len(closer) else None
     if first is None or second is None:
         return Step(*names, metric, len(actuals), None, None, *counts)
-    gap = gap_between(second, first, metric)
-    is_fitted = any(cohort.models[name].in_sample for name in names if name in cohort.models)
-    if is_fitted or counted_rows(after) < FEWEST_ROWS_FOR_A_VERDICT:
-        gap = Gap(gap.value, None)
+    gap = if_fair(gap_between(second, first, metric), after, *map(cohort.models.get, names))
     return Step(*names, metric, len(actuals), (first.estimate.value, second.estimate.value), gap, *counts)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from regscope.analysis.cohort import Cohort
 from regscope.analysis.stage import Scoring, Stage
-from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, counted_rows
+from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, if_fair
 from regscope.analysis.uncertainty.gaps import Gap, contender, gaps_over
 from regscope.analysis.uncertainty.grouping import groupings
 from regscope.base.arrays import Floats
@@ -76,10 +76,7 @@ def _against(scoring: Scoring, metric: Metric, independent: bool, season: int) -
     if (naive := contender(sample, metric, groups)) is None:
         return None
     models = {name: own for name in scoring.ranked(metric) if (own := field[name]) is not None}
-    gaps = gaps_over(naive, models, metric)
-    if counted_rows(sample) < FEWEST_ROWS_FOR_A_VERDICT:
-        gaps = {name: Gap(gap.value, None) for name, gap in gaps.items()}
-    gaps |= {name: Gap(gaps[name].value, None) for name in gaps if cohort.models[name].in_sample}
+    gaps = {name: if_fair(gap, sample, cohort.models[name]) for name, gap in gaps_over(naive, models, metric).items()}
     values = {name: own.estimate.value for name, own in models.items()}
     return AgainstNaive(len(actuals), naive.estimate.value, values, gaps, season)
 

@@ -13,6 +13,7 @@ from regscope.analysis.uncertainty.gaps import Gap as Gap
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.arrays import Bools, Floats
 from regscope.base.parallel import spans
+from regscope.data.build.models import Model
 from regscope.metrics.metric import Metric
 from regscope.metrics.sample import Sample
 from regscope.metrics.scoring import best_models, ranking
@@ -151,8 +152,13 @@ def against(means: Floats, scoring: Scoring, estimates: Estimates, metric: Metri
     if (rival := contender(mean, metric, estimates.groupings)) is None:
         return None
     gap = gap_between(contenders(scoring, estimates, metric)[sample.name], rival, metric)
-    is_fair = counted_rows(sample) >= FEWEST_ROWS_FOR_A_VERDICT
-    return Baseline(rival.estimate.value, gap if is_fair else Gap(gap.value, None))
+    return Baseline(rival.estimate.value, if_fair(gap, sample))
+
+
+def if_fair(gap: Gap, sample: Sample, *models: Model | None) -> Gap:
+    """Without its interval where that sample's rows are too few, or one of these models was fitted to them."""
+    is_fitted = any(model is not None and model.in_sample for model in models)
+    return Gap(gap.value, None) if is_fitted or counted_rows(sample) < FEWEST_ROWS_FOR_A_VERDICT else gap
 
 
 def predict_alike(first: Sample, second: Sample) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from regscope.analysis.cohort import chosen_model, model_called
 from regscope.analysis.stage import Scoring, Stage
-from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT, contenders, counted_rows
+from regscope.analysis.uncertainty.comparison import contenders, if_fair
 from regscope.analysis.uncertainty.gaps import Gap, gap_between, gaps_over
 from regscope.analysis.uncertainty.intervals import ESTIMATES, Estimates
 from regscope.base.errors import InputError
@@ -43,14 +43,12 @@ def against_incumbent(scoring: Scoring, estimates: Estimates, metric: Metric, ve
     field = contenders(scoring, estimates, metric)
     if incumbent not in field:
         return Versus(incumbent, {})
-    enough_rows = counted_rows(cohort.scored[incumbent]) >= FEWEST_ROWS_FOR_A_VERDICT
     to_beat = field.pop(incumbent)
     gaps = gaps_over(to_beat, field, metric)
     if scoring.candidate in field:  # it was named beforehand, so the other challengers cost it no power
         gaps[scoring.candidate] = gap_between(field[scoring.candidate], to_beat, metric)
     for name, gap in gaps.items():
-        is_fair = enough_rows and not cohort.models[name if gap.value > 0 else incumbent].in_sample
-        gaps[name] = gap if is_fair else Gap(gap.value, None)
+        gaps[name] = if_fair(gap, to_beat.sample, cohort.models[name if gap.value > 0 else incumbent])
     return Versus(incumbent, gaps, candidate=scoring.candidate)
 
 
