@@ -184,6 +184,7 @@ class Known:
     largest: float | None = None  # likewise
     # By the key of a metric that has no formula. Its interval, the deciding rows and the influence all read this.
     without_each_row: dict[str, Floats] = field(default_factory=dict)
+    persistence: dict[object, float] = field(default_factory=dict)  # of the errors, by grouping. Every metric shares it
 
     def keep(self, found: Bracket, signed: bool = False) -> None:
         """The last one serves again, as the median, its interval and the scenarios all lie close."""

@@ -62,17 +62,19 @@ class Contender:
     scores: Scores
     estimate: Estimate
 
-    @lazy
+    @property
     def persistence(self) -> float:
         """Of its errors from one block to the next, in the order of the rows."""
-        grouping = self.estimate.effects[-1][0] if self.estimate.effects else None
-        if grouping is None:
+        if not self.estimate.effects:
             return 0.0
-        live = grouping.shares > 0
-        count = min(int(np.count_nonzero(live)), MOST_BLOCKS)
-        with np.errstate(all="ignore"):
-            sums = grouping.sums(self.sample, [error])[error]
-            return persistence(in_blocks(sums[live], count) / in_blocks(grouping.weights[live], count))
+        grouping, known = self.estimate.effects[-1][0], self.sample.known.persistence
+        if grouping not in known:
+            live = grouping.shares > 0
+            count = min(int(np.count_nonzero(live)), MOST_BLOCKS)
+            with np.errstate(all="ignore"):
+                sums = grouping.sums(self.sample, [error])[error]
+                known[grouping] = persistence(in_blocks(sums[live], count) / in_blocks(grouping.weights[live], count))
+        return known[grouping]
 
 
 @dataclass(frozen=True, eq=False)
