@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regscope.analysis.breakdown.courses import horizons_of
 from regscope.analysis.breakdown.segments import Breakdown, Tally
 from regscope.analysis.breakdown.stages import AUTOMATIC, MOST_TESTED, PROFILES, SEGMENTS
 from regscope.analysis.uncertainty.comparison import FEWEST_ROWS_FOR_A_VERDICT
@@ -62,7 +61,7 @@ def _concentration(breakdown: Breakdown, model: str) -> str:
             np.nan_to_num(costs.money) / total,
             f"the {brief(total)} that the errors of {model} come to in money",
         )
-        whole += ", with all horizons added up" * (len(horizons_of(breakdown.cohort)) > 1)
+        whole += ", with all horizons added up" * breakdown.adds_horizons
         whole += " (where there is a price)" * bool(np.isnan(costs.money).any())
     count, first = min(COSTLIEST, len(order) // 4), f"{_label(breakdown, order[0])}"
     if count < 2:

@@ -11,7 +11,7 @@ from regscope.analysis.breakdown.segments import Breakdown, Tally
 from regscope.base.formatting import DASH, counted, number, percent
 from regscope.base.lazy import OnDemand
 from regscope.chapters.blocks import Cell, Grid, LazyColumn
-from regscope.chapters.cells import lean_words, show_interval
+from regscope.chapters.cells import show_interval, show_score
 from regscope.metrics.metric import Metric
 from regscope.metrics.scoring import score
 from regscope.study.result import Result
@@ -109,11 +109,7 @@ def _score_cell(breakdown: Breakdown, tally: Tally, model: str, metric: Metric, 
     if at < 0:
         return Cell("")
     if np.isfinite(value := tally.values[model][metric][at].item()):
-        return Cell(
-            lean_words(metric, value) if metric.is_signed and metric.unit != "other" else metric.show(value),
-            value,
-            metric=metric,
-        )
+        return Cell(show_score(metric, value), value, metric=metric)
     rows = breakdown.cohort.scored[model].take(tally.groups.positions[at])
     return Cell(DASH, note=score(rows, [metric])[metric.key].reason, metric=metric)
 

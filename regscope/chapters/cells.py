@@ -14,7 +14,7 @@ from regscope.chapters.blocks import Block, Cell, Grid, Prose
 from regscope.chapters.names import named_or_counted
 from regscope.metrics.families.sizes import MAE, MEAN_ERROR
 from regscope.metrics.metric import Metric, Scores
-from regscope.metrics.scoring import as_float, best_models, ranking
+from regscope.metrics.scoring import best_models, ranking
 from regscope.study.result import Result
 
 SIGN_NOTE = "error = actual − predicted, so a positive error means that the prediction is too low."
@@ -45,16 +45,16 @@ def score_cell(metric: Metric, scores: Scores) -> Cell:
     score = scores[metric.key]
     # Least squares has no bias, which rounding would show as −2e-16.
     bias, size = (scores[m.key].value if m.key in scores else None for m in (MEAN_ERROR, MAE))
-    noise = (
-        metric.is_signed
-        and metric.unit != "other"
-        and bias is not None
-        and size is not None
-        and abs(bias) < 1e-9 * size
-    )
-    is_a_bias = metric.is_signed and metric.unit != "other" and score.value is not None
-    text = "0" if noise else lean_words(metric, as_float(score)) if is_a_bias else metric.show(score.value)
-    return Cell(text, score.value, note=score.reason, metric=metric)
+    is_noise = _is_a_bias(metric) and bias is not None and size is not None and abs(bias) < 1e-9 * size
+    return Cell("0" if is_noise else show_score(metric, score.value), score.value, note=score.reason, metric=metric)
+
+
+def show_score(metric: Metric, value: float | None) -> str:
+    return lean_words(metric, value) if value is not None and _is_a_bias(metric) else metric.show(value)
+
+
+def _is_a_bias(metric: Metric) -> bool:
+    return metric.is_signed and metric.unit != "other"
 
 
 def lean_words(metric: Metric, value: float) -> str:

@@ -42,7 +42,7 @@ def change_sentence(changes: Changes) -> str:
 def change_remarks(changes: Changes) -> list[str]:
     """What is compared, and what is left out."""
     lacking = f"The baseline has no {listing(changes.lacking, 4, 'or')}, so nothing is compared by that."
-    return [*changes.sides.remarks, *[lacking] * (bool(changes.lacking) and "baseline" not in cause_sentence(changes))]
+    return [*changes.sides.remarks, *[lacking] * (bool(changes.lacking) and not changes.may_lack_the_cause)]
 
 
 def turns_of(changes: Changes) -> list[str]:

@@ -114,7 +114,8 @@ def _by_title(result: Result, audience: Audience) -> Iterator[tuple[str, Iterabl
 def _chosen(result: Result, audience: Audience) -> Iterator[tuple[str, Iterable[Block | None]]]:
     """Notes, exclusions and sources have no name to be chosen by, and so cannot be left out."""
     chosen, first = chosen_sections(result.spec.sections), summary.SUMMARY.title
-    unwanted = {title for name, title in TITLES.items() if name not in (*chosen, *_evidence(result))}
+    wanted = {*chosen, *_evidence(result)}
+    unwanted = {title for name, title in TITLES.items() if name not in wanted}
     yield first, front_page(result)
     yield f"{first}, continued", overflow(result, DETAILS in chosen)
     for title, said in _by_title(result, audience if DETAILS in chosen else Audience.BRIEF):

@@ -365,11 +365,8 @@ def rows_called(result: Result, rows: Ints) -> str:
     names = result.dataset.row_names(ascending := np.sort(rows))
     if not any(names):
         return row_listing(ascending.tolist())
-    return (
-        "; ".join(map(row_called, names, ascending.tolist()))
-        if "," in "".join(names)
-        else listing(map(row_called, names, ascending.tolist()))
-    )
+    called = map(row_called, names, ascending.tolist())
+    return "; ".join(called) if "," in "".join(names) else listing(called)
 
 
 def _in_sample(result: Result, compared: Comparison) -> str:

@@ -20,9 +20,8 @@ def key_figures(result: Result, model: str) -> dict[str, Cell]:
         if result.cohort.actuals.extremes[0] >= 0 and scores[PERCENT_BIAS.key].value is not None
         else MEAN_ERROR
     )
-    metrics = {"Average miss": MAE, metric.label: metric, R2.label: R2, "Bias": bias}
-    if metric is MAE:
-        metrics = {"Average miss": MAE, RMSE.label: RMSE, R2.label: R2, "Bias": bias}
+    second = RMSE if metric is MAE else metric
+    metrics = {"Average miss": MAE, second.label: second, R2.label: R2, "Bias": bias}
     figures = {
         name: score_cell(shown, scores) for name, shown in metrics.items() if scores[shown.key].value is not None
     }
@@ -39,7 +38,7 @@ def key_figures(result: Result, model: str) -> dict[str, Cell]:
 
 
 def outlier_effect(result: Result, model: str) -> str:
-    """As in "Outliers would move RMSE +49% and MAE +30%". Empty where no change can be told."""
+    """As in "With added outliers: RMSE +49%, MAE +30%". Empty where no change can be told."""
     before, after = result.scores[model], result[SCENARIOS].outcomes["positive"].scores[model]
     changes = {
         m.label: m.show_change(before[m.key].value, after[m.key].value) for m in (RMSE, MAE, MEDAE) if m.key in after

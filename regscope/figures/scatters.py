@@ -241,6 +241,8 @@ def _test_rows(result: Result) -> Bools | None:
     cohort, dataset = result.cohort, result.dataset
     if cohort.held_out is not None or not dataset.roles.split or dataset.extent is None:
         return cohort.held_out
+    if dataset.extent.scope.part in dataset.extent.parts:
+        return None
     codes, labels = dataset.labels(dataset.roles.split)
     is_training = np.array([dataset.extent.parts.get(label) is Use.TRAINING for label in labels])[codes]
     is_test = ~is_training[dataset.rows.searchsorted(cohort.whole_actuals.rows)]

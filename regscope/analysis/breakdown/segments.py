@@ -106,6 +106,7 @@ class Breakdown:
     contrasts: Contrasts
     across: Across | None = None
     earlier: Floats | None = None  # where the rows are the latest, one model's main metric before them
+    adds_horizons: bool = False  # whether its money is that of several horizons together
 
     @property
     def column(self) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from regscope.analysis.binning import SERIES, Division, division_by
 from regscope.analysis.breakdown.contrasts import Contrasts, contrasts
+from regscope.analysis.breakdown.courses import horizons_of
 from regscope.analysis.breakdown.prices import price_column
 from regscope.analysis.breakdown.segments import (
     MOST_DESCRIPTIONS,
@@ -57,6 +58,7 @@ def break_down(
         benchmark_of(cohort, groups, metric, benchmark),
         dict(islice(descriptions_of(cohort, segments), MOST_DESCRIPTIONS)),
         contrasts(cohort, groups, models, metric, independent, tried) if len(groups) <= most_tested else Contrasts(),
+        adds_horizons=bool(price) and len(horizons_of(cohort)) > 1,
     )
 
 

@@ -35,13 +35,19 @@ class Changes:
     metric: Metric
     models: Mapping[str, Change]
     subject: str  # the model that there is most to tell of
-    former_leader: str  # empty if it still leads
+    lead_has_changed: bool
     model: str  # the one whose movers and weak spots these are
     movers: Movers | None
     flips: Sequence[Flip]
     new_spots: Sequence[Spot]
     gone_spots: Sequence[Spot]
     lacking: Sequence[str]  # the columns that describe today's rows, and that the baseline does not have
+
+    @property
+    def may_lack_the_cause(self) -> bool:
+        """Whether a clear change has no cause among the shared columns, while some column could not be tried."""
+        is_unexplained = self.movers is not None and not self.movers.causes
+        return bool(self.lacking) and is_unexplained and self.models[self.model].verdict != "unclear"
 
 
 def changes_of(
@@ -67,7 +73,7 @@ def changes_of(
         metric,
         changes,
         subject,
-        former_leader * (former_leader != leader),
+        former_leader != leader,
         model,
         movers(sides, model, metric, _divisions(now, by)),
         list(flips(sides, watched_requirements)),
@@ -139,7 +145,7 @@ def cause_sentence(changes: Changes) -> str:
         return ""
     measure, column = moved.measure, moved.division.column
     if not moved.causes:
-        if changes.lacking:
+        if changes.may_lack_the_cause:
             lacking = listing(changes.lacking, 4, "or")
             return f"No column that both files have shows a cause. The baseline has no {lacking}."
         return f"No one segment of {column} or of any other column explains most of the change."
@@ -185,7 +191,7 @@ def _findings(changes: Changes | None) -> Iterator[Finding]:
             yield Finding(
                 code,
                 text,
-                "" if changes.former_leader else model,
+                "" if changes.lead_has_changed else model,
                 None,
                 weight,
                 "check" if is_bad else "note",

@@ -120,6 +120,7 @@ class Findings(QFrame):
         if findings and not shown:
             notes = button(f"{counted(len(findings), 'note')} on the data", self._unfold, "link")
             self._lines.addWidget(frame(row(notes, STRETCH)))
+        names = name_pattern(result)
         for finding in shown:
             mark, words = label(MARKS[finding.severity][0], finding.severity), Sentence()
             mark.setAccessibleName(MARKS[finding.severity][1])
@@ -133,7 +134,7 @@ class Findings(QFrame):
                     button("Fewer" if self._all else f"{len(findings) - len(shown)} more", self._unfold, "link")
                 )
             self._lines.addWidget(frame(line))
-            words.say(finding.text, name_pattern(result))
+            words.say(finding.text, names)
         self.setVisible(bool(findings))
 
     def _unfold(self) -> None:
